@@ -1,0 +1,35 @@
+/* Samples of one modality that came together: an upload as it was read, or a stored dataset. */
+#pragma once
+
+#include "models/base/sample.h"
+
+/* As a Param's choices. */
+#define MODALITIES "spectrum"
+
+/* What an upload may say about its measurements. A model freezes these. */
+// clang-format off
+#define DECLARATION_PARAMS \
+    {"assay", PARAM_TEXT, .help = "The assay, such as ATR-FTIR."}, \
+    {"specimen_type", PARAM_TEXT, .help = "What was measured, such as plasma."}, \
+    {"unit", PARAM_TEXT, .help = "The unit of the values."}, \
+    {"scale", PARAM_TEXT, .help = "The scale of the values."}
+// clang-format on
+
+extern const Param declaration_params[];
+
+typedef struct {
+    char *modality;
+    GPtrArray *samples;
+    Layout *layout;   /* that all its samples share; NULL until they do */
+    json_t *declared; /* by declaration_params */
+    bool independent; /* samples without a subject are known to come from different ones */
+    char *format;
+    json_t *warnings;
+} Batch;
+
+Batch *batch_new(const char *modality);
+void batch_free(Batch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
+
+/* Takes over the declarations among `fields`, and fails where one contradicts an earlier one. */
+bool declarations_merge(json_t *declared, const json_t *fields, GError **error);

@@ -1,0 +1,50 @@
+/* What the engine works on: specimens, each with one or more rows of values on a common layout. */
+#pragma once
+
+#include "models/base/sample.h"
+
+typedef struct {
+    const GPtrArray *specimen; /* its samples as uploaded, for names and covariates */
+    size_t subject;            /* numbered from 0 */
+    size_t group;              /* the unit that splits keep whole: the subject, or something coarser */
+    int label;                 /* 0 for the negative class and 1 for the positive */
+    const Matrix *rows;
+} Member;
+
+typedef struct {
+    Layout *layout;
+    size_t n;
+    Member *members;
+    Matrix **owned; /* the members' rows, or NULL in a view of another cohort's */
+    GData *memo;
+} Cohort;
+
+/* A cohort of n blank members that owns the rows given to it. */
+Cohort *cohort_new(const Layout *layout, size_t n);
+void cohort_give_rows(Cohort *cohort, size_t member, Matrix *rows);
+
+/* A view of the members that `keep` marks, or of all for NULL. It must not outlive the cohort; its labels are its own.
+ */
+Cohort *cohort_select(const Cohort *cohort, const bool *keep);
+
+void cohort_free(Cohort *cohort);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cohort, cohort_free)
+
+size_t cohort_count_rows(const Cohort *cohort);
+
+/* All rows in one matrix, and the label of each, for g_free. */
+Matrix *cohort_stack(const Cohort *cohort);
+double *cohort_row_labels(const Cohort *cohort);
+
+/* The mean row, as a matrix of one row. */
+Matrix *cohort_mean(const Cohort *cohort);
+
+/* Work that the candidates of a search share, such as a Gram matrix, lives as long as the cohort it came from.
+ * Only one thread may fit on a given cohort, so threads take views of their own. */
+void *cohort_recall(const Cohort *cohort, const char *key);
+void *cohort_remember(const Cohort *cohort, const char *key, void *work, GDestroyNotify free_work);
+
+static inline const char *member_name(const Member *member)
+{
+    return sample_name(member->specimen->pdata[0]);
+}

@@ -1,0 +1,118 @@
+#include "models/base/json.h"
+
+#include <math.h>
+
+json_t *json_figure(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_figures(const double *values, size_t n)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < n; i++)
+        json_array_append_new(array, json_figure(values[i]));
+    return array;
+}
+
+json_t *json_count(size_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string_nocheck(valid);
+}
+
+const char *json_get_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+double json_get_number(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+size_t json_get_count(const json_t *object, const char *key)
+{
+    return (size_t)json_integer_value(json_object_get(object, key));
+}
+
+bool json_get_flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+json_t *json_keys(json_t *object)
+{
+    json_t *keys = json_array();
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        json_array_append_new(keys, json_string(json_object_iter_key(at)));
+    return keys;
+}
+
+void json_append_text(json_t *array, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_array_append_new(array, json_text(text));
+}
+
+void json_append_flag(json_t *flags, const char *code, const char *format, ...)
+{
+    if (!flags)
+        return;
+    for (size_t i = 0; i < json_array_size(flags); i++)
+        if (g_str_equal(json_get_text(json_array_get(flags, i), "code"), code))
+            return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_array_append_new(flags, json_pack("{ss so}", "code", code, "detail", json_text(detail)));
+}
+
+json_t *json_parse(const char *text, size_t length, GError **error)
+{
+    if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
+        text += 3;
+        length -= 3;
+    }
+    json_error_t problem;
+    json_t *value = json_loadb(length ? text : "", length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
+    if (!value)
+        return fail_null(error, ERROR_MALFORMED, "the JSON is broken at line %d, column %d: %s", problem.line,
+                         problem.column, problem.text);
+    return value;
+}
+
+static int append_to_string(const char *buffer, size_t size, void *text)
+{
+    g_string_append_len(text, buffer, (gssize)size);
+    return 0;
+}
+
+static char *write_with_digits(const json_t *value, size_t digits)
+{
+    GString *text = g_string_sized_new(1024);
+    json_dump_callback(value, append_to_string, text, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
+    return g_string_free(text, FALSE);
+}
+
+char *json_write(const json_t *value)
+{
+    return write_with_digits(value, 15);
+}
+
+char *json_write_exact(const json_t *value)
+{
+    return write_with_digits(value, 17);
+}

@@ -1,0 +1,184 @@
+#include "models/base/layout.h"
+
+#include "models/base/order.h"
+
+#include <math.h>
+
+static const double JUMP = 10;
+
+static bool jumps_before(const double *at, size_t n, size_t i)
+{
+    double before = i >= 2 ? at[i - 1] - at[i - 2] : 0;
+    double after = i + 1 < n ? at[i + 1] - at[i] : 0;
+    return before > 0 && after > 0 && at[i] - at[i - 1] > JUMP * fmax(before, after);
+}
+
+static Axis axis_new(const double *at, const bool *cuts, size_t n)
+{
+    Axis axis = {.n = n, .at = g_memdup2(at, n * sizeof *at), .starts = g_new(size_t, n + 1)};
+    for (size_t i = 0; i < n; i++)
+        if (i == 0 || (cuts && cuts[i]) || jumps_before(at, n, i))
+            axis.starts[axis.n_regions++] = i;
+    axis.starts[axis.n_regions] = n;
+    axis.starts = g_renew(size_t, axis.starts, axis.n_regions + 1);
+    return axis;
+}
+
+Layout *layout_spectrum_cut(const double *at, const bool *cuts, size_t n)
+{
+    Layout *layout = g_atomic_rc_box_new0(Layout);
+    *layout = (Layout){.kind = LAYOUT_SPECTRUM, .width = n, .n_axes = 1, .axes = {axis_new(at, cuts, n)}};
+    return layout;
+}
+
+Layout *layout_spectrum(const double *at, size_t n)
+{
+    return layout_spectrum_cut(at, NULL, n);
+}
+
+Layout *layout_features(char **names)
+{
+    Layout *layout = g_atomic_rc_box_new0(Layout);
+    *layout = (Layout){.kind = LAYOUT_FEATURES, .width = g_strv_length(names), .names = names};
+    return layout;
+}
+
+Layout *layout_numbered(const char *prefix, size_t n)
+{
+    char **names = g_new0(char *, n + 1);
+    for (size_t i = 0; i < n; i++)
+        names[i] = g_strdup_printf("%s%zu", prefix, i + 1);
+    return layout_features(names);
+}
+
+Layout *layout_ref(const Layout *layout)
+{
+    return g_atomic_rc_box_acquire((Layout *)layout);
+}
+
+static void layout_clear(void *data)
+{
+    Layout *layout = data;
+    for (size_t a = 0; a < layout->n_axes; a++) {
+        g_free(layout->axes[a].at);
+        g_free(layout->axes[a].starts);
+    }
+    g_strfreev(layout->names);
+}
+
+void layout_unref(Layout *layout)
+{
+    if (layout)
+        g_atomic_rc_box_release_full(layout, layout_clear);
+}
+
+bool layout_equal(const Layout *a, const Layout *b)
+{
+    if (a == b)
+        return true;
+    if (a->kind != b->kind || a->width != b->width)
+        return false;
+    for (size_t k = 0; k < a->n_axes; k++)
+        if (a->axes[k].n != b->axes[k].n || memcmp(a->axes[k].at, b->axes[k].at, a->axes[k].n * sizeof(double)) != 0)
+            return false;
+    return !a->names || g_strv_equal((const char *const *)a->names, (const char *const *)b->names);
+}
+
+const char *layout_kind_name(LayoutKind kind)
+{
+    return kind == LAYOUT_SPECTRUM ? "spectrum" : "features";
+}
+
+char *layout_column_name(const Layout *layout, size_t column)
+{
+    return layout->names ? g_strdup(layout->names[column]) : g_strdup_printf("%.10g", layout->axes[0].at[column]);
+}
+
+json_t *layout_to_json(const Layout *layout)
+{
+    if (layout->kind == LAYOUT_SPECTRUM)
+        return json_pack("{so}", "axis", json_figures(layout->axes[0].at, layout->width));
+    json_t *names = json_array();
+    for (size_t j = 0; j < layout->width; j++)
+        json_array_append_new(names, json_text(layout->names[j]));
+    return json_pack("{so}", "features", names);
+}
+
+/* NULL unless the list holds ascending numbers. */
+static double *positions_from_json(const json_t *list)
+{
+    g_autofree double *at = g_new(double, json_array_size(list));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        at[i] = json_number_value(json_array_get(list, i));
+        if (!json_is_number(json_array_get(list, i)) || (i > 0 && at[i] <= at[i - 1]))
+            return NULL;
+    }
+    return g_steal_pointer(&at);
+}
+
+Layout *layout_from_json(const json_t *json, GError **error)
+{
+    const json_t *axis = json_object_get(json, "axis");
+    g_autofree double *at = positions_from_json(axis);
+    if (!at)
+        return fail_null(error, ERROR_INVALID, "the stored axis is not a list of ascending numbers");
+    return layout_spectrum(at, json_array_size(axis));
+}
+
+static json_t *axis_ranges(const Axis *axis)
+{
+    json_t *ranges = json_array();
+    for (size_t r = 0; r < axis->n_regions; r++)
+        json_array_append_new(ranges, json_pack("[ff]", axis->at[axis->starts[r]], axis->at[axis->starts[r + 1] - 1]));
+    return ranges;
+}
+
+json_t *layout_shape(const Layout *layout)
+{
+    return json_pack("[o]", json_count(layout->width));
+}
+
+json_t *layout_summarise(const Layout *layout)
+{
+    return json_pack("{so so}", "shape", layout_shape(layout), "axis", axis_ranges(&layout->axes[0]));
+}
+
+Span axis_region(const Axis *axis, size_t region)
+{
+    return (Span){axis->starts[region], axis->starts[region + 1] - axis->starts[region]};
+}
+
+Span axis_span(const Axis *axis, Range range)
+{
+    size_t first = count_below(axis->at, axis->n, range.low);
+    return (Span){first, count_below(axis->at, axis->n, nextafter(range.high, INFINITY)) - first};
+}
+
+double axis_spacing(const Axis *axis)
+{
+    if (axis->n < 2)
+        return 0;
+    g_autofree double *steps = g_new(double, axis->n - 1);
+    for (size_t i = 1; i < axis->n; i++)
+        steps[i - 1] = axis->at[i] - axis->at[i - 1];
+    return quantile_in_place(steps, axis->n - 1, 0.5);
+}
+
+bool axis_require(const Axis *axis, Range range, GError **error)
+{
+    g_autoptr(GString) covered = g_string_new(NULL);
+    for (size_t r = 0; r < axis->n_regions; r++) {
+        Span region = axis_region(axis, r);
+        const double *first = axis->at + region.first;
+        const double *last = first + region.n - 1;
+        g_string_append_printf(covered, "%s%g to %g", r ? " and " : "", *first, *last);
+        if (region.n < 2 || *first - 1.5 * (first[1] - *first) > range.low ||
+            *last + 1.5 * (*last - last[-1]) < range.high)
+            continue;
+        if (axis_span(axis, range).n >= 2)
+            return true;
+        return fail(error, ERROR_AXIS, "the axis has fewer than two points from %g to %g", range.low, range.high);
+    }
+    return fail(error, ERROR_AXIS, "%g to %g is needed, but the axis covers %.200s", range.low, range.high,
+                covered->str);
+}

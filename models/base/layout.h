@@ -1,0 +1,72 @@
+/* What the columns of a row of values mean: points on axes in physical units, or named features. */
+#pragma once
+
+#include "models/base/params.h"
+
+/* Ascending positions. A region is an unbroken stretch; no step smooths or interpolates across two. */
+typedef struct {
+    size_t n;
+    double *at;
+    size_t n_regions;
+    size_t *starts; /* n_regions + 1 indices */
+} Axis;
+
+typedef struct {
+    size_t first, n;
+} Span;
+
+typedef enum {
+    LAYOUT_FEATURES = 1,
+    LAYOUT_SPECTRUM = 2,
+    LAYOUT_ANY = 3,
+} LayoutKind;
+
+/* Immutable once shared, and counted by reference. */
+typedef struct {
+    LayoutKind kind;
+    size_t width;
+    size_t n_axes;
+    Axis axes[2];
+    char **names; /* LAYOUT_FEATURES only */
+} Layout;
+
+/* Copies the ascending positions. A jump of more than ten times the steps beside it starts a region. */
+Layout *layout_spectrum(const double *at, size_t n);
+
+/* The same, where regions also start at the indices that `cuts` marks. */
+Layout *layout_spectrum_cut(const double *at, const bool *cuts, size_t n);
+
+/* Takes the names. */
+Layout *layout_features(char **names);
+
+/* Features called PREFIX1, PREFIX2 and so on. */
+Layout *layout_numbered(const char *prefix, size_t n);
+
+Layout *layout_ref(const Layout *layout);
+void layout_unref(Layout *layout);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_unref)
+
+bool layout_equal(const Layout *a, const Layout *b);
+const char *layout_kind_name(LayoutKind kind);
+
+/* A column's name or position, for g_free. */
+char *layout_column_name(const Layout *layout, size_t column);
+
+/* {"axis": [...]} or {"features": [...]}, and back. */
+json_t *layout_to_json(const Layout *layout);
+Layout *layout_from_json(const json_t *json, GError **error);
+
+/* The size of a layout as a list; and that with the ranges that it covers. */
+json_t *layout_shape(const Layout *layout);
+json_t *layout_summarise(const Layout *layout);
+
+Span axis_region(const Axis *axis, size_t region);
+
+/* The points that lie in a range, both ends included. */
+Span axis_span(const Axis *axis, Range range);
+
+/* The median distance between neighbours. */
+double axis_spacing(const Axis *axis);
+
+/* Fails unless one region reaches both ends of the range, give or take a step, with two points inside. */
+bool axis_require(const Axis *axis, Range range, GError **error);

@@ -1,0 +1,22 @@
+/* Every size that a client controls is held against one of these. docs/api.md lists them. */
+#pragma once
+
+#include <stddef.h>
+
+#define MIB ((size_t)1 << 20)
+
+#define LIMIT_UPLOAD_BYTES (1024 * MIB)
+#define LIMIT_JSON_BYTES (1 * MIB)
+#define LIMIT_JSON_SAMPLE_BYTES (64 * MIB)
+#define LIMIT_INFLATED_BYTES (2048 * MIB)
+#define LIMIT_ARTIFACT_BYTES (512 * MIB)
+#define LIMIT_FILES ((size_t)100000)
+#define LIMIT_SAMPLES ((size_t)100000)
+#define LIMIT_CELLS ((size_t)200000000)
+#define LIMIT_FEATURES ((size_t)1000000)
+#define LIMIT_COVARIATES ((size_t)1000)
+#define LIMIT_NAME_BYTES ((size_t)256)
+#define LIMIT_LIST_ITEMS ((size_t)1000)
+#define LIMIT_STEPS ((size_t)32)
+#define LIMIT_CANDIDATES ((size_t)10000)
+#define LIMIT_QUEUED_JOBS 1000

@@ -1,0 +1,100 @@
+/* The contract between the engine and every step and learner. docs/adding-a-step.md walks through it. */
+#pragma once
+
+#include "models/base/cohort.h"
+#include "models/base/random.h"
+
+typedef enum { LEARNS_NOTHING, LEARNS_FROM_VALUES, LEARNS_FROM_LABELS } Learns;
+
+enum { MOST_ARRAYS = 8 };
+
+/* One array of a fitted state. Each of the two characters of its shape is a digit for that size, 'i' for the width of
+ * the input, or any other letter for a size that must be the same wherever that letter stands. */
+typedef struct {
+    const char *name;
+    const char *shape;
+    bool holds_training_rows;
+} ArraySpec;
+
+typedef struct Method Method;
+
+/* A method with its parameters, fitted on a layout. Read-only once it is prepared. */
+typedef struct {
+    const Method *method;
+    json_t *params;
+    Layout *in, *out;
+    Random random;              /* for fit */
+    Matrix *state[MOST_ARRAYS]; /* in the order of method->arrays: all that is saved */
+    void *tables;               /* what prepare derives for apply */
+    GDestroyNotify free_tables;
+} Stage;
+
+/* What a result says beyond its score. Both members are NULL where nobody will read them. */
+typedef struct {
+    json_t *flags;
+    json_t *details;
+} Remarks;
+
+/* One row on its way through a stage. */
+typedef struct {
+    const double *in;
+    double *out; /* starts as zeros */
+    Remarks remarks;
+    GError *refusal;
+} Row;
+
+struct Method {
+    const char *name;
+    const char *summary;
+    const Param *params;
+    LayoutKind accepts;
+    Learns learns;
+    bool resamples; /* it only picks or interpolates points, so a sample need cover no more than its output */
+    ArraySpec arrays[MOST_ARRAYS];
+
+    /* Training cohort -> state. Only for a method that learns. */
+    bool (*fit)(Stage *stage, const Cohort *training, GError **error);
+    /* Optional, after fitting or loading: checks the parameters against the layout, and sets the tables and, where
+     * it differs from the input's, the output layout. */
+    bool (*prepare)(Stage *stage, GError **error);
+    /* One row -> one row. A learner writes one score, which is positive for the positive class. */
+    void (*apply)(const Stage *stage, Row *row);
+    /* Instead of apply, for a step that changes the number of rows: one specimen's rows -> its new rows. */
+    Matrix *(*regroup)(const Stage *stage, const Matrix *rows);
+    /* Optional: state -> findings. */
+    json_t *(*describe)(const Stage *stage);
+};
+
+/* Says why a row cannot be processed. The engine adds the names of the sample and the step. */
+#define row_refuse(row, ...) error_set(&(row)->refusal, ERROR_INVALID, __VA_ARGS__)
+
+/* A stage without state. It holds references to the parameters and the layout. */
+Stage *stage_new(const Method *method, json_t *params, const Layout *in, GError **error);
+
+/* Checks the shapes of the state, and makes the stage ready to apply. */
+bool stage_prepare(Stage *stage, GError **error);
+
+/* New, fitted and prepared. A method that learns nothing sees the cohort's layout alone. */
+Stage *stage_fit(const Method *method, json_t *params, const Cohort *training, Random random, GError **error);
+
+void stage_free(Stage *stage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
+
+/* For prepare: hands the stage its tables. */
+void stage_keep(Stage *stage, void *tables, GDestroyNotify free_tables);
+
+/* One specimen's rows -> new rows. Nothing but the stage and those rows decides the outcome. */
+Matrix *stage_apply(const Stage *stage, const Member *member, Remarks remarks, GError **error);
+
+/* The same for every member. */
+Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, GError **error);
+
+/* The method of that name in a list that ends with NULL. `kind` is for the message. */
+const Method *method_find(const Method *const *methods, const char *kind, const char *name, GError **error);
+
+/* Appends each method's description to a list. */
+void methods_describe(const Method *const *methods, const char *kind, json_t *list);
+
+/* For the registries, which name each method once. */
+#define METHOD_DECLARATION(method) extern const Method method;
+#define METHOD_ADDRESS(method) &(method),

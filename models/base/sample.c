@@ -1,0 +1,150 @@
+#include "models/base/sample.h"
+
+const char *const sample_field_names[N_FIELDS] = {"sample",   "subject",      "label", "visit",
+                                                  "specimen", "collected_at", "order", "role"};
+
+Sample *sample_new(void)
+{
+    Sample *sample = g_new0(Sample, 1);
+    sample->covariates = json_object();
+    return sample;
+}
+
+void sample_free(Sample *sample)
+{
+    if (!sample)
+        return;
+    for (size_t f = 0; f < N_FIELDS; f++)
+        g_free(sample->fields[f]);
+    g_free(sample->upload);
+    g_free(sample->file);
+    json_decref(sample->covariates);
+    layout_unref(sample->layout);
+    matrix_free(sample->values);
+    g_free(sample);
+}
+
+GPtrArray *samples_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)sample_free);
+}
+
+bool text_alike(const char *a, const char *b)
+{
+    if (g_str_is_ascii(a) && g_str_is_ascii(b))
+        return g_ascii_strcasecmp(a, b) == 0;
+    g_autofree char *folded_a = g_utf8_casefold(a, -1);
+    g_autofree char *folded_b = g_utf8_casefold(b, -1);
+    return g_str_equal(folded_a, folded_b);
+}
+
+const json_t *sample_covariate(const Sample *sample, const char *name)
+{
+    json_t *value = json_object_get(sample->covariates, name);
+    if (value)
+        return value;
+    const char *key = NULL;
+    json_object_foreach (sample->covariates, key, value)
+        if (text_alike(key, name))
+            return value;
+    return NULL;
+}
+
+json_t *sample_describe(const Sample *sample)
+{
+    json_t *description = json_object();
+    for (size_t f = 0; f < N_FIELDS; f++)
+        if (sample->fields[f])
+            json_object_set_new(description, sample_field_names[f], json_text(sample->fields[f]));
+    json_object_set(description, "covariates", sample->covariates);
+    return description;
+}
+
+Sample *sample_from_description(const json_t *description)
+{
+    Sample *sample = sample_new();
+    for (size_t f = 0; f < N_FIELDS; f++)
+        sample->fields[f] = g_strdup(json_get_text(description, sample_field_names[f]));
+    json_object_update(sample->covariates, json_object_get(description, "covariates"));
+    return sample;
+}
+
+static char *specimen_key(const Sample *sample)
+{
+    if (sample->fields[FIELD_SPECIMEN])
+        return g_strconcat("specimen ", sample->fields[FIELD_SPECIMEN], NULL);
+    const char *subject = sample_subject(sample);
+    const char *visit = sample->fields[FIELD_VISIT];
+    return g_strdup_printf("%zu %s%s", strlen(subject), subject, visit ? visit : "");
+}
+
+static bool check_replicate(const GPtrArray *specimen, const Sample *sample, GError **error)
+{
+    const Sample *first = specimen->pdata[0];
+    if (!g_str_equal(sample_subject(first), sample_subject(sample)))
+        return fail(error, ERROR_INVALID,
+                    "samples %s and %s share the specimen %s but belong to the subjects %s and %s; "
+                    "give each specimen one subject",
+                    sample_name(first), sample_name(sample), sample->fields[FIELD_SPECIMEN], sample_subject(first),
+                    sample_subject(sample));
+    const char *visit = specimen_field(specimen, FIELD_VISIT);
+    if (visit && sample->fields[FIELD_VISIT] && !g_str_equal(visit, sample->fields[FIELD_VISIT]))
+        return fail(error, ERROR_INVALID,
+                    "the specimen %s appears under the visits %s and %s; give each specimen an id of its own",
+                    sample->fields[FIELD_SPECIMEN], visit, sample->fields[FIELD_VISIT]);
+    const char *label = specimen_field(specimen, FIELD_LABEL);
+    if (label && sample->fields[FIELD_LABEL] && !text_alike(label, sample->fields[FIELD_LABEL]))
+        return fail(error, ERROR_INVALID,
+                    "replicates of subject %s have different labels: sample %s is \"%s\", but an earlier one is "
+                    "\"%s\"; correct the label, or tell them apart with a `visit` or `specimen` column",
+                    sample_subject(sample), sample_name(sample), sample->fields[FIELD_LABEL], label);
+    return true;
+}
+
+GPtrArray *specimens_group(const GPtrArray *samples, GError **error)
+{
+    g_autoptr(GPtrArray) specimens = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < samples->len; i++) {
+        Sample *sample = samples->pdata[i];
+        g_autofree char *key = specimen_key(sample);
+        GPtrArray *specimen = g_hash_table_lookup(by_key, key);
+        if (specimen && !check_replicate(specimen, sample, error))
+            return NULL;
+        if (!specimen) {
+            specimen = g_ptr_array_new();
+            g_ptr_array_add(specimens, specimen);
+            g_hash_table_insert(by_key, g_steal_pointer(&key), specimen);
+        }
+        g_ptr_array_add(specimen, sample);
+    }
+    return g_steal_pointer(&specimens);
+}
+
+const char *specimen_field(const GPtrArray *specimen, SampleField field)
+{
+    for (size_t i = 0; i < specimen->len; i++) {
+        const Sample *sample = specimen->pdata[i];
+        if (sample->fields[field])
+            return sample->fields[field];
+    }
+    return NULL;
+}
+
+const json_t *specimen_covariate(const GPtrArray *specimen, const char *name)
+{
+    for (size_t i = 0; i < specimen->len; i++) {
+        const json_t *value = sample_covariate(specimen->pdata[i], name);
+        if (value)
+            return value;
+    }
+    return NULL;
+}
+
+json_t *specimen_sample_names(const GPtrArray *specimen)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < specimen->len; i++)
+        json_array_append_new(names, json_text(sample_name(specimen->pdata[i])));
+    return names;
+}

@@ -1,0 +1,76 @@
+/* A measurement as it was uploaded, and the grouping of replicates into specimens. */
+#pragma once
+
+#include "models/base/layout.h"
+#include "models/base/matrix.h"
+
+typedef enum {
+    FIELD_SAMPLE,
+    FIELD_SUBJECT,
+    FIELD_LABEL,
+    FIELD_VISIT,
+    FIELD_SPECIMEN,
+    FIELD_COLLECTED_AT,
+    FIELD_ORDER,
+    FIELD_ROLE,
+    N_FIELDS,
+} SampleField;
+
+extern const char *const sample_field_names[N_FIELDS];
+
+/* Owns all its members. */
+typedef struct {
+    char *upload; /* with the position, the key of its stored record */
+    size_t position;
+    char *fields[N_FIELDS]; /* NULL where absent */
+    json_t *covariates;     /* name -> number or text */
+    char *file;             /* where it was read from */
+    Layout *layout;
+    Matrix *values; /* layout->width columns; NaN marks a missing value */
+} Sample;
+
+Sample *sample_new(void);
+void sample_free(Sample *sample);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
+
+/* An array that owns the samples put in it. */
+GPtrArray *samples_new(void);
+
+static inline const char *sample_name(const Sample *sample)
+{
+    return sample->fields[FIELD_SAMPLE];
+}
+
+/* A sample that names no subject is its own, or its specimen is. */
+static inline const char *sample_subject(const Sample *sample)
+{
+    const char *stand_in = sample->fields[FIELD_SPECIMEN] ? sample->fields[FIELD_SPECIMEN] : sample_name(sample);
+    return sample->fields[FIELD_SUBJECT] ? sample->fields[FIELD_SUBJECT] : stand_in;
+}
+
+/* The covariate of that name in any letter case, or NULL. */
+const json_t *sample_covariate(const Sample *sample, const char *name);
+
+/* The fields and covariates as an object, and back. */
+json_t *sample_describe(const Sample *sample);
+Sample *sample_from_description(const json_t *description);
+
+/* Whether two labels or names are the same but for letter case. */
+bool text_alike(const char *a, const char *b);
+
+/* Groups the samples into specimens, in order of first appearance: an array of arrays of borrowed samples.
+ * Replicates share a specimen, or else a subject and a visit. Fails where replicates carry different labels or
+ * one specimen has two subjects. */
+GPtrArray *specimens_group(const GPtrArray *samples, GError **error);
+
+/* A field of a specimen: that of its first replicate that has it. */
+const char *specimen_field(const GPtrArray *specimen, SampleField field);
+const json_t *specimen_covariate(const GPtrArray *specimen, const char *name);
+
+static inline const char *specimen_subject(const GPtrArray *specimen)
+{
+    return sample_subject(specimen->pdata[0]);
+}
+
+/* The names of its replicates. */
+json_t *specimen_sample_names(const GPtrArray *specimen);

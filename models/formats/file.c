@@ -1,0 +1,155 @@
+#include "models/formats/file.h"
+
+#include "models/base/limits.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+enum { DEEPEST_NESTING = 3, CHUNK = 1 << 16 };
+
+typedef struct archive Archive;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
+
+static void file_free(void *data)
+{
+    File *file = data;
+    g_free(file->part);
+    g_free(file->name);
+    g_bytes_unref(file->bytes);
+    g_free(file);
+}
+
+GPtrArray *files_new(void)
+{
+    return g_ptr_array_new_with_free_func(file_free);
+}
+
+static const char *without_folders(const char *path)
+{
+    for (const char *at = path; *at; at++)
+        if (*at == '/' || *at == '\\')
+            path = at + 1;
+    return path;
+}
+
+void files_add(GPtrArray *files, const char *part, const char *name, GBytes *bytes)
+{
+    g_autofree char *valid = g_utf8_make_valid(without_folders(name), -1);
+    /* macOS writes accents apart from their letters, and a sample sheet does not. */
+    File file = {g_utf8_make_valid(part, -1), g_utf8_normalize(valid, -1, G_NORMALIZE_NFC), bytes};
+    g_ptr_array_add(files, g_memdup2(&file, sizeof file));
+}
+
+char *file_stem(const File *file)
+{
+    const char *dot = strrchr(file->name, '.');
+    bool extension = dot && dot > file->name && strlen(dot) <= 5 && g_ascii_isalpha(dot[1]);
+    return g_strndup(file->name, extension ? (size_t)(dot - file->name) : strlen(file->name));
+}
+
+const char *file_title(const File *file)
+{
+    return *file->name ? file->name : "the upload";
+}
+
+static bool starts_with(GBytes *bytes, const char *magic)
+{
+    return g_bytes_get_size(bytes) >= strlen(magic) && memcmp(g_bytes_get_data(bytes, NULL), magic, strlen(magic)) == 0;
+}
+
+static bool is_clutter(const char *path)
+{
+    const char *name = without_folders(path);
+    return !*name || *name == '.' || strstr(path, "__MACOSX") || g_str_has_prefix(name, "~$") ||
+           g_ascii_strcasecmp(name, "Thumbs.db") == 0 || g_ascii_strcasecmp(name, "desktop.ini") == 0;
+}
+
+static bool report_damage(Archive *archive, GError **error)
+{
+    const char *reason = archive_error_string(archive);
+    return fail(error, ERROR_INVALID, "the archive is damaged, cut short or encrypted (%s)",
+                reason ? reason : "no detail");
+}
+
+static GBytes *inflate_member(Archive *archive, size_t *budget, GError **error)
+{
+    g_autoptr(GString) member = g_string_new(NULL);
+    for (la_ssize_t got = 1; got > 0;) {
+        size_t length = member->len;
+        g_string_set_size(member, length + CHUNK);
+        got = archive_read_data(archive, member->str + length, CHUNK);
+        if (got < 0 && !report_damage(archive, error))
+            return NULL;
+        if ((size_t)got > *budget)
+            return fail_null(error, ERROR_TOO_LARGE, "the upload unpacks to more than %zu MiB",
+                             LIMIT_INFLATED_BYTES / MIB);
+        *budget -= (size_t)got;
+        g_string_set_size(member, length + (size_t)got);
+    }
+    size_t size = member->len;
+    return g_bytes_new_take(g_realloc(g_string_free(g_steal_pointer(&member), FALSE), size + 1), size);
+}
+
+static bool unpack_archive(const File *file, GPtrArray *members, size_t *budget, GError **error)
+{
+    g_autoptr(Archive) archive = archive_read_new();
+    bool zip = starts_with(file->bytes, "PK");
+    if (zip) {
+        archive_read_support_format_zip_seekable(archive);
+    } else {
+        archive_read_support_filter_gzip(archive);
+        archive_read_support_format_tar(archive);
+        archive_read_support_format_raw(archive);
+    }
+    if (archive_read_open_memory(archive, g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes)) !=
+        ARCHIVE_OK)
+        return report_damage(archive, error);
+    g_autofree char *stem = file_stem(file);
+    struct archive_entry *entry = NULL;
+    for (int status = 0; (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
+        const char *path = archive_format(archive) == ARCHIVE_FORMAT_RAW ? stem : archive_entry_pathname(entry);
+        if (status < ARCHIVE_WARN || !path)
+            return report_damage(archive, error);
+        if (g_str_equal(path, "[Content_Types].xml"))
+            return fail(error, ERROR_INVALID, "it is a spreadsheet workbook; save the sheet as CSV");
+        if (archive_entry_filetype(entry) != AE_IFREG || (path != stem && is_clutter(path)))
+            continue;
+        if (members->len >= LIMIT_FILES)
+            return fail(error, ERROR_TOO_LARGE, "the upload holds more than %zu files", LIMIT_FILES);
+        GBytes *bytes = inflate_member(archive, budget, error);
+        if (!bytes)
+            return false;
+        files_add(members, file->part, path, bytes);
+    }
+    return true;
+}
+
+static bool is_archive(const File *file)
+{
+    return starts_with(file->bytes, "PK\x03\x04") || starts_with(file->bytes, "PK\x05\x06") ||
+           starts_with(file->bytes, "\x1F\x8B");
+}
+
+GPtrArray *files_unpack(const GPtrArray *files, GError **error)
+{
+    size_t budget = LIMIT_INFLATED_BYTES;
+    g_autoptr(GPtrArray) current = g_ptr_array_ref((GPtrArray *)files);
+    for (int depth = 0;; depth++) {
+        g_autoptr(GPtrArray) packed = g_steal_pointer(&current);
+        current = files_new();
+        bool unpacked = false;
+        for (size_t i = 0; i < packed->len; i++) {
+            const File *file = packed->pdata[i];
+            unpacked |= is_archive(file);
+            if (!is_archive(file))
+                files_add(current, file->part, file->name, g_bytes_ref(file->bytes));
+            else if (depth == DEEPEST_NESTING)
+                return fail_null(error, ERROR_INVALID, "%s: archives may nest %d deep", file_title(file),
+                                 DEEPEST_NESTING);
+            else if (!unpack_archive(file, current, &budget, error))
+                return fail_null_within(error, "%s: ", file_title(file));
+        }
+        if (!unpacked)
+            return g_steal_pointer(&current);
+    }
+}

@@ -1,0 +1,94 @@
+#include "models/formats/measurements.h"
+
+#include "models/numerics/resample.h"
+
+#include <math.h>
+
+/* Squares and products of anything larger overflow. */
+static const double LARGEST_VALUE = 1e30;
+
+bool sample_check(const Sample *sample, GError **error)
+{
+    const double *values = sample->values->data;
+    bool varies = false;
+    for (size_t j = 0; j < sample->layout->width; j++) {
+        varies |= values[j] != values[0];
+        if (fabs(values[j]) <= LARGEST_VALUE)
+            continue;
+        g_autofree char *place = layout_column_name(sample->layout, j);
+        return fail(error, ERROR_INVALID, "sample %s has %s at %s", sample_name(sample),
+                    isnan(values[j]) ? "an empty or missing value" : "an absurdly large value", place);
+    }
+    return varies || fail(error, ERROR_INVALID, "sample %s is flat: every value is %g", sample_name(sample), values[0]);
+}
+
+bool batch_check(const Batch *batch, GError **error)
+{
+    for (size_t i = 0; i < batch->samples->len; i++)
+        if (!sample_check(batch->samples->pdata[i], error))
+            return false;
+    return true;
+}
+
+/* The grid of most samples, by the majority vote of Boyer and Moore; without a majority, one of the grids. */
+static const Layout *commonest_layout(const GPtrArray *samples)
+{
+    const Layout *leader = ((const Sample *)samples->pdata[0])->layout;
+    size_t lead = 0;
+    for (size_t i = 0; i < samples->len; i++) {
+        const Layout *layout = ((const Sample *)samples->pdata[i])->layout;
+        leader = lead == 0 ? layout : leader;
+        lead = layout_equal(layout, leader) ? lead + 1 : lead - 1;
+    }
+    return leader;
+}
+
+/* The part of an axis that every sample covers. */
+static bool shared_span(const Batch *batch, const Layout *grid, size_t index, Span *span, GError **error)
+{
+    const Axis *axis = &grid->axes[index];
+    double slack = 0.01 * axis_spacing(axis);
+    Range shared = {-INFINITY, INFINITY};
+    for (size_t i = 0; i < batch->samples->len; i++) {
+        const Sample *sample = batch->samples->pdata[i];
+        const Axis *own = &sample->layout->axes[index];
+        shared = (Range){fmax(shared.low, own->at[0] - slack), fmin(shared.high, own->at[own->n - 1] + slack)};
+        *span = shared.low < shared.high ? axis_span(axis, shared) : (Span){0};
+        if (5 * span->n < 4 * axis->n || span->n < 2)
+            return fail(error, ERROR_AXIS,
+                        "sample %s covers %g to %g, but the others cover %g to %g; a dataset needs one range",
+                        sample_name(sample), own->at[0], own->at[own->n - 1], axis->at[0], axis->at[axis->n - 1]);
+    }
+    if (span->n < axis->n)
+        json_append_text(batch->warnings, "not every sample covers %g to %g, so the dataset keeps %g to %g",
+                         axis->at[0], axis->at[axis->n - 1], axis->at[span->first],
+                         axis->at[span->first + span->n - 1]);
+    return true;
+}
+
+bool batch_unify(Batch *batch, GError **error)
+{
+    g_autoptr(Layout) grid = layout_ref(commonest_layout(batch->samples));
+    Span span = {0};
+    if (!shared_span(batch, grid, 0, &span, error))
+        return false;
+    batch->layout = span.n == grid->width ? layout_ref(grid) : layout_spectrum(grid->axes[0].at + span.first, span.n);
+    size_t interpolated = 0;
+    for (size_t i = 0; i < batch->samples->len; i++) {
+        Sample *sample = batch->samples->pdata[i];
+        if (sample->layout == batch->layout)
+            continue;
+        g_autoptr(Resampler) resampler = resampler_new(sample->layout, batch->layout, grid, error);
+        if (!resampler)
+            return fail_within(error, "sample %s does not fit the others: ", sample_name(sample));
+        g_autoptr(Matrix) given = g_steal_pointer(&sample->values);
+        sample->values = matrix_new(1, batch->layout->width);
+        resample_row(resampler, given->data, sample->values->data);
+        layout_unref(sample->layout);
+        sample->layout = layout_ref(batch->layout);
+        interpolated += resampler_interpolates(resampler);
+    }
+    if (interpolated > 0)
+        json_append_text(batch->warnings, "%zu samples were interpolated onto the grid of the others", interpolated);
+    return true;
+}

@@ -1,0 +1,12 @@
+/* What a batch that has been read must be before it is kept or scored. */
+#pragma once
+
+#include "models/base/batch.h"
+
+/* Fails where the values cannot be a measurement: a spectrum that is flat or has holes. */
+bool sample_check(const Sample *sample, GError **error);
+bool batch_check(const Batch *batch, GError **error);
+
+/* Puts all samples on one layout: the commonest grid, over the range that they all cover. Warns of what that changed,
+ * and fails where it would drop more than a fifth of the grid. */
+bool batch_unify(Batch *batch, GError **error);

@@ -1,0 +1,48 @@
+#include "models/formats/reader.h"
+
+#include "models/base/limits.h"
+#include "models/base/order.h"
+
+#include <math.h>
+
+// clang-format off
+#define READERS(X) \
+    X(json_reader) \
+    X(spectrum_rows_reader) \
+    X(spectrum_columns_reader)
+// clang-format on
+
+#define READER_DECLARATION(reader) extern const Reader reader;
+#define READER_ADDRESS(reader) &(reader),
+READERS(READER_DECLARATION)
+const Reader *const all_readers[] = {READERS(READER_ADDRESS) NULL};
+
+size_t *axis_sort(double *at, size_t n, const char *what, GError **error)
+{
+    if (n < 2 || n > LIMIT_FEATURES)
+        return fail_null(error, ERROR_INVALID, "the %s needs 2 to %zu points, not %zu", what, LIMIT_FEATURES, n);
+    for (size_t i = 0; i < n; i++)
+        if (!(fabs(at[i]) < 1e15))
+            return fail_null(error, ERROR_INVALID, "point %zu of the %s is missing or absurdly large", i + 1, what);
+    g_autofree size_t *order = order_ascending(at, n);
+    g_autofree double *given = g_memdup2(at, n * sizeof *at);
+    for (size_t i = 0; i < n; i++) {
+        at[i] = given[order[i]];
+        if (i > 0 && at[i] == at[i - 1])
+            return fail_null(error, ERROR_INVALID, "the %s has the position %g twice", what, at[i]);
+    }
+    return g_steal_pointer(&order);
+}
+
+bool sample_set_spectrum(Sample *sample, const double *at, const double *values, size_t n, GError **error)
+{
+    g_autofree double *sorted = g_memdup2(at, n * sizeof *at);
+    g_autofree size_t *order = axis_sort(sorted, n, "axis", error);
+    if (!order)
+        return false;
+    sample->layout = layout_spectrum(sorted, n);
+    sample->values = matrix_new(1, n);
+    for (size_t i = 0; i < n; i++)
+        sample->values->data[i] = values[order[i]];
+    return true;
+}

@@ -1,0 +1,31 @@
+/* The contract of a file format: recognise a file by its content, then turn it into samples. */
+#pragma once
+
+#include "models/base/batch.h"
+#include "models/formats/file.h"
+#include "models/formats/table.h"
+
+typedef struct {
+    const File *file;
+    const json_t *options; /* the upload's fields */
+    const Table *table;    /* the file's cells, for a tabular reader */
+    Batch *batch;          /* receives this file's samples, declarations and warnings */
+} Source;
+
+typedef struct {
+    const char *name;
+    const char *modality; /* NULL for every one */
+    bool tabular;
+    bool (*detect)(const Source *source);
+    bool (*read)(const Source *source, GError **error);
+} Reader;
+
+/* In the order in which they are tried. The list ends with NULL. */
+extern const Reader *const all_readers[];
+
+/* Puts positions in ascending order, and returns where each came from, for g_free. Fails where one is repeated or
+ * missing. `what` names the axis. */
+size_t *axis_sort(double *at, size_t n, const char *what, GError **error);
+
+/* Gives a sample a spectrum from positions in any order. */
+bool sample_set_spectrum(Sample *sample, const double *at, const double *values, size_t n, GError **error);

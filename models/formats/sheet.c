@@ -1,0 +1,238 @@
+#include "models/formats/sheet.h"
+
+#include "models/base/limits.h"
+
+/* Lower case, without spaces, dots, hyphens and underscores. */
+static void squeeze(const char *text, char *squeezed, size_t room)
+{
+    size_t length = 0;
+    for (; *text && length + 1 < room; text++)
+        if (!strchr(" ._-", *text))
+            squeezed[length++] = g_ascii_tolower(*text);
+    squeezed[length] = '\0';
+}
+
+static SampleField find_field(const char *header, bool synonyms)
+{
+    if (!g_ascii_isalpha(*header))
+        return N_FIELDS;
+    char name[32];
+    squeeze(header, name, sizeof name);
+    for (SampleField field = 0; field < N_FIELDS; field++) {
+        char known[32];
+        squeeze(sample_field_names[field], known, sizeof known);
+        const char *rest = g_str_has_prefix(name, known) ? name + strlen(known) : "?";
+        if (!*rest || (synonyms && (g_str_equal(rest, "id") || (field == FIELD_SAMPLE && g_str_equal(rest, "name")))))
+            return field;
+    }
+    return N_FIELDS;
+}
+
+SampleField sheet_field(const char *header)
+{
+    return find_field(header, true);
+}
+
+static size_t count_fields(const Table *table, size_t row, bool *names_sample)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < table->rows[row].cells; column++) {
+        SampleField field = sheet_field(table_cell(table, row, column));
+        *names_sample |= field == FIELD_SAMPLE;
+        count += field != N_FIELDS;
+    }
+    return count;
+}
+
+size_t sheet_find_header(const Table *table)
+{
+    enum { SEARCHED_ROWS = 100 };
+    size_t header = NO_HEADER;
+    size_t most = 0;
+    for (size_t row = 0; row < MIN(table->n_rows, SEARCHED_ROWS); row++) {
+        bool names_sample = false;
+        size_t count = count_fields(table, row, &names_sample);
+        if (names_sample && count > most) {
+            header = row;
+            most = count;
+        }
+    }
+    return header;
+}
+
+/* Any text can be a sample's id, and a label may be "-", as opposed to "+". */
+static bool says_nothing(SampleField field, const char *text)
+{
+    return field == FIELD_SAMPLE ? !*text : text_is_missing(text) && !(field == FIELD_LABEL && g_str_equal(text, "-"));
+}
+
+bool sample_set_field(Sample *sample, SampleField field, const char *text, GError **error)
+{
+    if (!text || says_nothing(field, text))
+        return true;
+    const char *name = sample_field_names[field];
+    if (strlen(text) > LIMIT_NAME_BYTES)
+        return fail(error, ERROR_INVALID, "the `%s` \"%.40s...\" is longer than %zu bytes", name, text,
+                    LIMIT_NAME_BYTES);
+    const char *earlier = sample->fields[field];
+    if (earlier && !(field == FIELD_LABEL ? text_alike(earlier, text) : g_str_equal(earlier, text)))
+        return fail(error, ERROR_INVALID, "sample %s is given two values for `%s`: \"%s\" and \"%s\"",
+                    sample_name(sample), name, earlier, text);
+    if (!earlier)
+        sample->fields[field] = g_strdup(text);
+    return true;
+}
+
+typedef struct {
+    size_t index;
+    SampleField field; /* N_FIELDS for a covariate */
+    bool numeric;
+} Column;
+
+static bool repeats_header(const Table *table, size_t header, size_t row)
+{
+    for (size_t column = 0; column < table->rows[header].cells; column++)
+        if (!g_str_equal(table_cell(table, header, column), table_cell(table, row, column)))
+            return false;
+    return true;
+}
+
+/* A column of codes such as 007 stays text. */
+static bool holds_numbers(const Table *table, size_t header, size_t column)
+{
+    for (size_t row = header + 1; row < table->n_rows; row++) {
+        const char *cell = table_cell(table, row, column);
+        bool padded = cell[0] == '0' && g_ascii_isdigit(cell[1]);
+        if (!text_is_missing(cell) && (padded || !table_is_number(table, row, column)) &&
+            !repeats_header(table, header, row))
+            return false;
+    }
+    return true;
+}
+
+/* A synonym, such as `sample id`, is an ordinary covariate beside a column with the field's own name. */
+static SampleField field_of_column(const Table *table, size_t header, size_t column)
+{
+    SampleField field = sheet_field(table_cell(table, header, column));
+    if (field == N_FIELDS || find_field(table_cell(table, header, column), false) == field)
+        return field;
+    for (size_t other = 0; other < table->rows[header].cells; other++)
+        if (find_field(table_cell(table, header, other), false) == field)
+            return N_FIELDS;
+    return field;
+}
+
+static GArray *read_columns(const Table *table, size_t header, const bool *holds_values, GError **error)
+{
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Column));
+    g_autoptr(GArray) used = table_used_columns(table, header);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    size_t width = table_row_width(table, header);
+    for (size_t k = 0; k < used->len && g_array_index(used, size_t, k) < width; k++) {
+        size_t index = g_array_index(used, size_t, k);
+        const char *name = table_cell(table, header, index);
+        if ((holds_values && holds_values[index]) || (!*name && k == 0)) /* R and pandas number their rows there */
+            continue;
+        if (!*name || strlen(name) > LIMIT_NAME_BYTES)
+            return fail_null(error, ERROR_INVALID, "column %zu needs a header, of at most %zu bytes, on line %u",
+                             index + 1, LIMIT_NAME_BYTES, table->rows[header].line);
+        if (columns->len == LIMIT_COVARIATES)
+            return fail_null(error, ERROR_INVALID, "more than %zu columns have text for a header, such as \"%.40s\"",
+                             LIMIT_COVARIATES, name);
+        Column column = {index, field_of_column(table, header, index), holds_numbers(table, header, index)};
+        if (!g_hash_table_add(seen,
+                              g_utf8_casefold(column.field == N_FIELDS ? name : sample_field_names[column.field], -1)))
+            return fail_null(error, ERROR_INVALID, "the column `%s` appears twice on line %u", name,
+                             table->rows[header].line);
+        g_array_append_val(columns, column);
+    }
+    return g_steal_pointer(&columns);
+}
+
+static bool fill_sample(const Table *table, size_t header, size_t row, const GArray *columns, Sample *sample,
+                        GError **error)
+{
+    for (size_t k = 0; k < columns->len; k++) {
+        Column column = g_array_index(columns, Column, k);
+        const char *cell = table_cell(table, row, column.index);
+        double number = 0;
+        if (column.field != N_FIELDS && !sample_set_field(sample, column.field, cell, error))
+            return false;
+        if (column.field == N_FIELDS && !text_is_missing(cell))
+            json_object_set_new(sample->covariates, table_cell(table, header, column.index),
+                                column.numeric && number_parse(cell, table->notation, &number) ? json_real(number)
+                                                                                               : json_string(cell));
+    }
+    return sample_name(sample) || fail(error, ERROR_INVALID, "its `sample` is empty");
+}
+
+GArray *sheet_read(const Table *table, size_t header, const bool *holds_values, GPtrArray *samples, GError **error)
+{
+    g_autoptr(GArray) columns = read_columns(table, header, holds_values, error);
+    if (!columns)
+        return NULL;
+    if (table->n_rows - header - 1 > LIMIT_SAMPLES)
+        return fail_null(error, ERROR_TOO_LARGE, "it has more than %zu samples", LIMIT_SAMPLES);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(SheetEntry));
+    size_t width = table_row_width(table, header);
+    for (size_t row = header + 1; row < table->n_rows; row++) {
+        if (repeats_header(table, header, row))
+            continue;
+        /* A sheet's rows may stop short of its last columns, but among values that could be a shifted row. */
+        if (!table_check_row(table, row, holds_values ? width : MIN(width, table->rows[row].cells), error))
+            return NULL;
+        SheetEntry entry = {sample_new(), row};
+        g_ptr_array_add(samples, entry.sample);
+        g_array_append_val(entries, entry);
+        if (!fill_sample(table, header, row, columns, entry.sample, error))
+            return fail_null_within(error, "line %u: ", table->rows[row].line);
+    }
+    return entries->len > 0 ? g_steal_pointer(&entries)
+                            : fail_null(error, ERROR_INVALID, "it has a header but no rows");
+}
+
+static bool take_row(Sample *sample, const Sample *row, GError **error)
+{
+    for (SampleField field = FIELD_SAMPLE + 1; field < N_FIELDS; field++)
+        if (!sample_set_field(sample, field, row->fields[field], error))
+            return false;
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (row->covariates, name, value) {
+        const json_t *earlier = sample_covariate(sample, name);
+        if (earlier && !json_equal(earlier, value))
+            return fail(error, ERROR_INVALID, "sample %s is given two values for `%s`", sample_name(sample), name);
+        if (!earlier)
+            json_object_set(sample->covariates, name, value);
+    }
+    return true;
+}
+
+bool sheet_join(const Table *sheet, GPtrArray *samples, GError **error)
+{
+    size_t header = sheet_find_header(sheet);
+    if (header == NO_HEADER)
+        return fail(error, ERROR_INVALID, "it needs a header with a `sample` column");
+    g_autoptr(GPtrArray) rows = samples_new();
+    g_autoptr(GArray) entries = sheet_read(sheet, header, NULL, rows, error);
+    if (!entries)
+        return false;
+    g_autoptr(GHashTable) unclaimed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < rows->len; i++)
+        if (!g_hash_table_insert(unclaimed, (char *)sample_name(rows->pdata[i]), rows->pdata[i]))
+            return fail(error, ERROR_INVALID, "the sample id %s is repeated", sample_name(rows->pdata[i]));
+    for (size_t i = 0; i < samples->len; i++) {
+        Sample *sample = samples->pdata[i];
+        void *row = NULL;
+        if (!g_hash_table_steal_extended(unclaimed, sample_name(sample), NULL, &row) &&
+            !(sample->file && g_hash_table_steal_extended(unclaimed, sample->file, NULL, &row)))
+            return fail(error, ERROR_INVALID, "it has no row for sample %s", sample_name(sample));
+        if (!take_row(sample, row, error))
+            return false;
+    }
+    for (size_t i = 0; i < rows->len; i++)
+        if (g_hash_table_contains(unclaimed, sample_name(rows->pdata[i])))
+            return fail(error, ERROR_INVALID, "line %u names sample %s, which is not in the data",
+                        sheet->rows[g_array_index(entries, SheetEntry, i).row].line, sample_name(rows->pdata[i]));
+    return true;
+}

@@ -1,0 +1,31 @@
+/* From the files and fields of an upload to samples. */
+#pragma once
+
+#include "models/base/batch.h"
+#include "models/formats/file.h"
+
+// clang-format off
+/* The fields that every upload may carry. Those of a sample apply to all of its samples. */
+#define UPLOAD_PARAMS \
+    DECLARATION_PARAMS, \
+    {"charset", PARAM_TEXT, .help = "The encoding of the text files, if not UTF-8."}, \
+    {"decimal", PARAM_TEXT, "The decimal mark, where the numbers leave it open.", .choices = "point comma"}, \
+    {"date_order", PARAM_TEXT, "The order of dates such as 01/02/2024.", .choices = "dmy mdy"}, \
+    {"sample", PARAM_TEXT, .help = "The id of a lone sample, instead of its file's name."}, \
+    {"subject", PARAM_TEXT, .help = "Whose the samples are."}, \
+    {"label", PARAM_TEXT, .help = "Their label."}, \
+    {"visit", PARAM_TEXT, .help = "Their visit."}, \
+    {"specimen", PARAM_TEXT, .help = "Their specimen."}, \
+    {"collected_at", PARAM_TEXT, .help = "When they were collected."}, \
+    {"order", PARAM_TEXT, .help = "The laboratory order that they belong to."}, \
+    {"role", PARAM_TEXT, .help = "Their role; qc marks a control material."}
+// clang-format on
+
+typedef struct {
+    const char *modality;
+    const GPtrArray *files; /* in the parts `data` and `samples` */
+    const json_t *options;  /* UPLOAD_PARAMS, resolved */
+} Upload;
+
+/* Each sample keeps its own layout and its values as the file has them. */
+Batch *upload_read(const Upload *upload, GError **error);

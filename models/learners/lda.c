@@ -1,0 +1,78 @@
+/* Linear discriminant analysis. The score is the log posterior odds under one pooled covariance (over n - 2).
+ * The within-class scatter is decomposed through its smaller side, so more features than rows are fine. */
+#include "models/learners/linear.h"
+#include "models/numerics/linalg.h"
+
+#include <math.h>
+
+static const Param params[] = {
+    {"shrinkage", PARAM_NUMBER, "How far the covariance is moved towards its own diagonal.", "0.0", .low = 0,
+     .high = 1},
+    {0},
+};
+
+/* Subtracts each row's class mean, and returns the two means. */
+static Matrix *centre_within_classes(Matrix *rows, const double *labels, double *counts)
+{
+    Matrix *means = matrix_new(2, rows->cols);
+    for (size_t i = 0; i < rows->rows; i++)
+        counts[(size_t)labels[i]]++;
+    for (size_t i = 0; i < rows->rows; i++)
+        add_scaled(matrix_row(means, (size_t)labels[i]), 1 / counts[(size_t)labels[i]], matrix_row(rows, i),
+                   rows->cols);
+    for (size_t i = 0; i < rows->rows; i++)
+        add_scaled(matrix_row(rows, i), -1, matrix_row(means, (size_t)labels[i]), rows->cols);
+    return means;
+}
+
+/* Applies the inverse of the shrunken correlation matrix to a vector. Without shrinkage that is the pseudo-inverse. */
+static double *solve(const Svd *svd, double shrinkage, const double *vector)
+{
+    size_t width = svd->matrix->cols;
+    double outside = shrinkage > 0 ? 1 / shrinkage : 0;
+    double *solution = g_new0(double, width);
+    add_scaled(solution, outside, vector, width);
+    g_autoptr(Matrix) directions = svd_directions(svd, svd->rank);
+    for (size_t k = 0; k < svd->rank; k++) {
+        double variance = (1 - shrinkage) * svd->squares->data[k] / (double)svd->matrix->rows + shrinkage;
+        const double *direction = matrix_row(directions, k);
+        add_scaled(solution, dot(direction, vector, width) * (1 / variance - outside), direction, width);
+    }
+    return solution;
+}
+
+static bool fit(Stage *stage, const Cohort *training, GError **error)
+{
+    Matrix *rows = cohort_stack(training);
+    size_t width = rows->cols;
+    double n = (double)rows->rows;
+    g_autofree double *labels = cohort_row_labels(training);
+    double counts[2] = {0};
+    g_autoptr(Matrix) means = centre_within_classes(rows, labels, counts);
+    g_autoptr(Matrix) middle = NULL;
+    g_autoptr(Matrix) sd = standardise_columns(rows, &middle);
+    g_autoptr(Svd) svd = svd_of(rows, error);
+    if (!svd)
+        return false;
+    g_autofree double *gap = g_new(double, width);
+    for (size_t j = 0; j < width; j++) {
+        middle->data[j] = (matrix_row(means, 1)[j] + matrix_row(means, 0)[j]) / 2;
+        gap[j] = (matrix_row(means, 1)[j] - matrix_row(means, 0)[j]) / sd->data[j] * fmax(n - 2, 1) / n;
+    }
+    g_autofree double *weights = solve(svd, json_get_number(stage->params, "shrinkage"), gap);
+    linear_keep(stage, weights, log(counts[1] / counts[0]), middle, sd);
+    return true;
+}
+
+const Method lda_learner = {
+    .name = "lda",
+    .summary = "Linear discriminant analysis.",
+    .params = params,
+    .accepts = LAYOUT_ANY,
+    .learns = LEARNS_FROM_LABELS,
+    .arrays = {LINEAR_ARRAYS},
+    .fit = fit,
+    .prepare = learner_prepare,
+    .apply = linear_apply,
+    .describe = linear_describe,
+};

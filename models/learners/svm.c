@@ -1,0 +1,174 @@
+/* A C-SVM, solved by libsvm on a precomputed kernel. The score is the decision value. The candidates of a search share
+ * one Gram matrix. Memory is O(n^2). */
+#include "models/learners/linear.h"
+#include "models/numerics/linalg.h"
+
+#include <libsvm/svm.h>
+#include <math.h>
+
+enum { VECTORS, COEFFICIENTS, CONSTANTS };
+enum { INTERCEPT, GAMMA, N_CONSTANTS };
+
+enum { MOST_ROWS = 12000 };
+
+static const Param params[] = {
+    {"kernel", PARAM_TEXT, "The kernel.", "\"rbf\"", .choices = "linear polynomial rbf"},
+    {"C", PARAM_NUMBER, "The cost of a margin error.", "1.0", .low = 1e-6, .high = 1e4},
+    {"gamma", PARAM_NUMBER, "The kernel's scale. By default 1 / (features * variance of all training values).",
+     .low = 1e-12, .high = 1e6},
+    {"gamma_factor", PARAM_NUMBER, "Multiplies gamma, so that a search can stay near its default.", "1.0", .low = 1e-6,
+     .high = 1e6},
+    {"degree", PARAM_INTEGER, "Of the polynomial kernel, (gamma x.y + 1) ^ degree.", "3", .low = 1, .high = 6},
+    {0},
+};
+
+typedef struct {
+    char kind; /* the first letter of its name */
+    double gamma, degree;
+} Kernel;
+
+static Kernel kernel_of(const Stage *stage, double gamma)
+{
+    return (Kernel){json_get_text(stage->params, "kernel")[0], gamma, json_get_number(stage->params, "degree")};
+}
+
+static double kernel_value(Kernel kernel, double product, double square_a, double square_b)
+{
+    if (kernel.kind == 'r')
+        return exp(-kernel.gamma * fmax(0, square_a + square_b - 2 * product));
+    return kernel.kind == 'p' ? pow(kernel.gamma * product + 1, kernel.degree) : product;
+}
+
+typedef struct {
+    Matrix *rows, *gram;
+    double default_gamma;
+} Products;
+
+static void products_free(void *work)
+{
+    Products *products = work;
+    matrix_free(products->rows);
+    matrix_free(products->gram);
+    g_free(products);
+}
+
+static const Products *products_of(const Cohort *training)
+{
+    Products *products = cohort_recall(training, "products");
+    if (products)
+        return products;
+    Matrix *rows = cohort_stack(training);
+    double scatter = scatter_of(rows->data, rows->rows * rows->cols);
+    products = g_new(Products, 1);
+    *products = (Products){rows, row_gram(rows), scatter > 0 ? (double)rows->rows / scatter : 1};
+    return cohort_remember(training, "products", products, products_free);
+}
+
+/* libsvm's precomputed form: each row starts with its own number, counted from 1. */
+static struct svm_node *kernel_rows(const Matrix *gram, Kernel kernel, struct svm_node **rows)
+{
+    size_t n = gram->rows;
+    struct svm_node *nodes = g_new(struct svm_node, n * (n + 2));
+    for (size_t i = 0; i < n; i++) {
+        rows[i] = nodes + i * (n + 2);
+        rows[i][0] = (struct svm_node){0, (double)i + 1};
+        rows[i][n + 1] = (struct svm_node){-1, 0};
+        for (size_t j = 0; j <= i; j++) {
+            double value = kernel_value(kernel, gram->data[i * n + j], gram->data[i * n + i], gram->data[j * n + j]);
+            rows[i][j + 1] = (struct svm_node){(int)j + 1, value};
+            rows[j][i + 1] = (struct svm_node){(int)i + 1, value};
+        }
+    }
+    return nodes;
+}
+
+static void print_nothing(const char *text UNUSED)
+{
+}
+
+static struct svm_model *solve(const struct svm_problem *problem, double cost)
+{
+    static gsize silenced;
+    if (g_once_init_enter(&silenced)) {
+        svm_set_print_string_function(print_nothing);
+        g_once_init_leave(&silenced, 1);
+    }
+    struct svm_parameter settings = {
+        .svm_type = C_SVC, .kernel_type = PRECOMPUTED, .cache_size = 200, .eps = 1e-3, .C = cost, .shrinking = 1};
+    return svm_train(problem, &settings);
+}
+
+static void keep_model(Stage *stage, const struct svm_model *model, const Matrix *rows, double gamma)
+{
+    size_t n = (size_t)model->l;
+    stage->state[VECTORS] = matrix_new(n, rows->cols);
+    for (size_t v = 0; v < n; v++)
+        memcpy(matrix_row(stage->state[VECTORS], v), matrix_row(rows, (size_t)model->sv_indices[v] - 1),
+               rows->cols * sizeof(double));
+    stage->state[COEFFICIENTS] = matrix_from(model->sv_coef[0], 1, n);
+    stage->state[CONSTANTS] = matrix_from((double[]){[INTERCEPT] = -model->rho[0], [GAMMA] = gamma}, 1, N_CONSTANTS);
+}
+
+static bool fit(Stage *stage, const Cohort *training, GError **error)
+{
+    size_t n = cohort_count_rows(training);
+    if (n > MOST_ROWS)
+        return fail(error, ERROR_INVALID, "it takes at most %d training rows, not %zu", MOST_ROWS, n);
+    const Products *products = products_of(training);
+    double gamma = json_get_number(stage->params, "gamma");
+    gamma = (isnan(gamma) ? products->default_gamma : gamma) * json_get_number(stage->params, "gamma_factor");
+    /* With -1 and 1 as its labels, libsvm makes decision values positive for 1 whichever comes first. */
+    g_autofree double *codes = cohort_row_labels(training);
+    for (size_t i = 0; i < n; i++)
+        codes[i] = 2 * codes[i] - 1;
+    g_autofree struct svm_node **rows = g_new(struct svm_node *, n);
+    g_autofree struct svm_node *nodes UNUSED = kernel_rows(products->gram, kernel_of(stage, gamma), rows);
+    struct svm_model *model = solve(&(struct svm_problem){(int)n, codes, rows}, json_get_number(stage->params, "C"));
+    keep_model(stage, model, products->rows, gamma);
+    svm_free_and_destroy_model(&model);
+    return true;
+}
+
+/* The table holds each support vector's squared length. */
+static bool prepare(Stage *stage, GError **error)
+{
+    const Matrix *vectors = stage->state[VECTORS];
+    double *squares = g_new(double, vectors->rows + 1);
+    for (size_t v = 0; v < vectors->rows; v++)
+        squares[v] = dot(matrix_row(vectors, v), matrix_row(vectors, v), vectors->cols);
+    stage_keep(stage, squares, g_free);
+    return learner_prepare(stage, error);
+}
+
+static void apply(const Stage *stage, Row *row)
+{
+    const Matrix *vectors = stage->state[VECTORS];
+    const double *squares = stage->tables;
+    Kernel kernel = kernel_of(stage, stage->state[CONSTANTS]->data[GAMMA]);
+    double square = dot(row->in, row->in, vectors->cols);
+    row->out[0] = stage->state[CONSTANTS]->data[INTERCEPT];
+    for (size_t v = 0; v < vectors->rows; v++)
+        row->out[0] += stage->state[COEFFICIENTS]->data[v] *
+                       kernel_value(kernel, dot(matrix_row(vectors, v), row->in, vectors->cols), squares[v], square);
+}
+
+static json_t *describe(const Stage *stage)
+{
+    return json_pack("{so so}", "n_support_vectors", json_count(stage->state[VECTORS]->rows), "gamma",
+                     json_figure(stage->state[CONSTANTS]->data[GAMMA]));
+}
+
+const Method svm_learner = {
+    .name = "svm",
+    .summary = "A support vector machine. Scale the features first.",
+    .params = params,
+    .accepts = LAYOUT_ANY,
+    .learns = LEARNS_FROM_LABELS,
+    .arrays = {{.name = "vectors", .shape = "vi", .holds_training_rows = true},
+               {.name = "coefficients", .shape = "1v"},
+               {.name = "constants", .shape = "12"}},
+    .fit = fit,
+    .prepare = prepare,
+    .apply = apply,
+    .describe = describe,
+};

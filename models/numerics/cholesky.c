@@ -1,0 +1,57 @@
+#include "models/numerics/cholesky.h"
+
+#include <math.h>
+
+static inline double short_dot(const double *a, const double *b, size_t n)
+{
+    double sum = 0;
+    for (size_t k = 0; k < n; k++)
+        sum += a[k] * b[k];
+    return sum;
+}
+
+size_t cholesky_factor(double *matrix, size_t n)
+{
+    for (size_t j = 0; j < n; j++) {
+        double *pivot_row = matrix + j * n;
+        double pivot = pivot_row[j] - short_dot(pivot_row, pivot_row, j);
+        if (!(pivot > 1e-12 * pivot_row[j]))
+            return j;
+        pivot_row[j] = sqrt(pivot);
+        double inverse = 1 / pivot_row[j];
+        for (double *row = pivot_row + n; row < matrix + n * n; row += n)
+            row[j] = (row[j] - short_dot(row, pivot_row, j)) * inverse;
+    }
+    return n;
+}
+
+void cholesky_solve(const double *factor, size_t n, double *b)
+{
+    for (size_t i = 0; i < n; i++)
+        b[i] = (b[i] - short_dot(factor + i * n, b, i)) / factor[i * n + i];
+    for (size_t i = n; i-- > 0;) {
+        b[i] /= factor[i * n + i];
+        for (size_t k = 0; k < i; k++)
+            b[k] -= factor[i * n + k] * b[i];
+    }
+}
+
+void cholesky_invert(const double *factor, size_t n, double *upper)
+{
+    for (size_t i = 0; i < n; i++) {
+        double inverse = 1 / factor[i * n + i];
+        for (size_t j = 0; j < i; j++) {
+            upper[j * n + i] = -short_dot(factor + i * n + j, upper + j * n + j, i - j) * inverse;
+            upper[i * n + j] = 0;
+        }
+        upper[i * n + i] = inverse;
+    }
+}
+
+double cholesky_log_determinant(const double *factor, size_t n)
+{
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += log(factor[i * n + i]);
+    return 2 * sum;
+}

@@ -1,0 +1,212 @@
+#include "models/numerics/linalg.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <math.h>
+
+bool linalg_start(GError **error)
+{
+    if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL)
+        return fail(error, ERROR_INTERNAL,
+                    "the serial build of OpenBLAS is not safe with threads; install libopenblas0-pthread");
+    openblas_set_num_threads(1);
+    return true;
+}
+
+double dot(const double *a, const double *b, size_t n)
+{
+    return cblas_ddot((int)n, a, 1, b, 1);
+}
+
+void add_scaled(double *to, double factor, const double *from, size_t n)
+{
+    cblas_daxpy((int)n, factor, from, 1, to, 1);
+}
+
+double mean_of(const double *values, size_t n)
+{
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += values[i];
+    return sum / (double)n;
+}
+
+double scatter_of(const double *values, size_t n)
+{
+    double mean = mean_of(values, n);
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += (values[i] - mean) * (values[i] - mean);
+    return sum;
+}
+
+static Matrix *multiply(const Matrix *a, bool turn_a, const Matrix *b, bool turn_b)
+{
+    Matrix *c = matrix_new(turn_a ? a->cols : a->rows, turn_b ? b->rows : b->cols);
+    size_t inner = turn_a ? a->rows : a->cols;
+    if (c->rows > 0 && c->cols > 0 && inner > 0)
+        cblas_dgemm(CblasRowMajor, turn_a ? CblasTrans : CblasNoTrans, turn_b ? CblasTrans : CblasNoTrans, (int)c->rows,
+                    (int)c->cols, (int)inner, 1, a->data, (int)a->cols, b->data, (int)b->cols, 1, c->data,
+                    (int)c->cols);
+    return c;
+}
+
+Matrix *product(const Matrix *a, const Matrix *b)
+{
+    return multiply(a, false, b, false);
+}
+
+Matrix *product_by_transpose(const Matrix *a, const Matrix *b)
+{
+    return multiply(a, false, b, true);
+}
+
+Matrix *transpose_product(const Matrix *a, const Matrix *b)
+{
+    return multiply(a, true, b, false);
+}
+
+static Matrix *gram(const Matrix *a, bool of_columns)
+{
+    size_t n = of_columns ? a->cols : a->rows;
+    Matrix *g = matrix_new(n, n);
+    cblas_dsyrk(CblasRowMajor, CblasLower, of_columns ? CblasTrans : CblasNoTrans, (int)n,
+                (int)(of_columns ? a->rows : a->cols), 1, a->data, (int)a->cols, 1, g->data, (int)n);
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < i; j++)
+            g->data[j * n + i] = g->data[i * n + j];
+    return g;
+}
+
+Matrix *row_gram(const Matrix *a)
+{
+    return gram(a, false);
+}
+
+Matrix *column_gram(const Matrix *a)
+{
+    return gram(a, true);
+}
+
+Matrix *centre_columns(Matrix *matrix)
+{
+    Matrix *mean = matrix_new(1, matrix->cols);
+    for (size_t i = 0; i < matrix->rows; i++)
+        add_scaled(mean->data, 1, matrix_row(matrix, i), matrix->cols);
+    for (size_t j = 0; j < matrix->cols; j++)
+        mean->data[j] /= (double)matrix->rows;
+    for (size_t i = 0; i < matrix->rows; i++)
+        add_scaled(matrix_row(matrix, i), -1, mean->data, matrix->cols);
+    return mean;
+}
+
+void fix_sign(double *vector, size_t n)
+{
+    if (vector[cblas_idamax((int)n, vector, 1)] < 0)
+        cblas_dscal((int)n, -1, vector, 1);
+}
+
+Matrix *symmetric_eigen(Matrix *matrix, GError **error)
+{
+    int n = (int)matrix->rows;
+    g_autoptr(Matrix) values = matrix_new(1, matrix->rows);
+    /* Negating the matrix turns LAPACK's ascending order into the descending one. */
+    cblas_dscal(n * n, -1, matrix->data, 1);
+    if (LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', n, matrix->data, n, values->data) != 0)
+        return fail_null(error, ERROR_INVALID, "the values are too large or too irregular to be decomposed");
+    cblas_dscal(n, -1, values->data, 1);
+    return g_steal_pointer(&values);
+}
+
+Svd *svd_of(Matrix *matrix, GError **error)
+{
+    g_autoptr(Svd) svd = g_new0(Svd, 1);
+    svd->matrix = matrix;
+    svd->vectors = gram(matrix, matrix->cols <= matrix->rows);
+    svd->squares = symmetric_eigen(svd->vectors, error);
+    if (!svd->squares)
+        return NULL;
+    const double *squares = svd->squares->data;
+    for (size_t k = 0; k < svd->squares->cols; k++) {
+        svd->total += fmax(squares[k], 0);
+        svd->rank += squares[k] > 1e-12 * squares[0] && squares[k] > 0;
+    }
+    return g_steal_pointer(&svd);
+}
+
+void svd_free(Svd *svd)
+{
+    if (!svd)
+        return;
+    matrix_free(svd->squares);
+    matrix_free(svd->vectors);
+    matrix_free(svd->matrix);
+    g_free(svd);
+}
+
+Matrix *svd_directions(const Svd *svd, size_t count)
+{
+    const Matrix *matrix = svd->matrix;
+    g_autoptr(Matrix) leading = matrix_from(svd->vectors->data, count, svd->vectors->cols);
+    Matrix *directions = matrix->cols <= matrix->rows ? g_steal_pointer(&leading) : product(leading, matrix);
+    for (size_t k = 0; k < count; k++) {
+        double *direction = matrix_row(directions, k);
+        cblas_dscal((int)matrix->cols, 1 / sqrt(dot(direction, direction, matrix->cols)), direction, 1);
+        fix_sign(direction, matrix->cols);
+    }
+    return directions;
+}
+
+Matrix *least_squares_weights(const Matrix *basis, GError **error)
+{
+    int k = (int)basis->rows;
+    int n = (int)basis->cols;
+    if (k > n)
+        return fail_null(error, ERROR_INVALID, "%d terms cannot be fitted to %d points", k, n);
+    /* To LAPACK the rows are the columns of an n by k matrix. With its QR, the weights are inverse(R) Q'. */
+    g_autoptr(Matrix) q = matrix_from(basis->data, basis->rows, basis->cols);
+    g_autoptr(Matrix) r = matrix_new(basis->rows, basis->rows);
+    g_autofree double *reflectors = g_new(double, basis->rows);
+    bool sound = LAPACKE_dgeqrf(LAPACK_COL_MAJOR, n, k, q->data, n, reflectors) == 0;
+    for (size_t j = 0; sound && j < basis->rows; j++) {
+        memcpy(matrix_row(r, j), matrix_row(q, j), (j + 1) * sizeof(double));
+        sound = fabs(matrix_row(r, j)[j]) > 1e-11 * sqrt(dot(matrix_row(basis, j), matrix_row(basis, j), basis->cols));
+    }
+    if (!sound || LAPACKE_dorgqr(LAPACK_COL_MAJOR, n, k, k, q->data, n, reflectors) != 0)
+        return fail_null(error, ERROR_INVALID, "the terms of its least-squares fit cannot be told apart");
+    cblas_dtrsm(CblasColMajor, CblasRight, CblasUpper, CblasTrans, CblasNonUnit, n, k, 1, r->data, k, q->data, n);
+    return g_steal_pointer(&q);
+}
+
+Matrix *polynomial_basis(const double *at, size_t n, size_t degree, double centre, double reach)
+{
+    Matrix *basis = matrix_new(degree + 1, n);
+    for (size_t i = 0; i < n; i++) {
+        double power = 1;
+        for (size_t d = 0; d <= degree; d++) {
+            matrix_row(basis, d)[i] = power;
+            power *= (at[i] - centre) / reach;
+        }
+    }
+    return basis;
+}
+
+Matrix *standardise_columns(Matrix *matrix, Matrix **mean)
+{
+    *mean = centre_columns(matrix);
+    Matrix *sd = matrix_new(1, matrix->cols);
+    g_autofree double *factor = g_new(double, matrix->cols);
+    for (size_t i = 0; i < matrix->rows; i++)
+        for (size_t j = 0; j < matrix->cols; j++)
+            sd->data[j] += matrix_row(matrix, i)[j] * matrix_row(matrix, i)[j];
+    for (size_t j = 0; j < matrix->cols; j++) {
+        sd->data[j] = sqrt(sd->data[j] / (double)matrix->rows);
+        bool varies = sd->data[j] > 1e-12 * fabs((*mean)->data[j]);
+        sd->data[j] = varies ? sd->data[j] : 1;
+        factor[j] = varies / sd->data[j];
+    }
+    for (size_t i = 0; i < matrix->rows; i++)
+        for (size_t j = 0; j < matrix->cols; j++)
+            matrix_row(matrix, i)[j] *= factor[j];
+    return sd;
+}

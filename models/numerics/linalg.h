@@ -1,0 +1,66 @@
+/* Linear algebra on plain matrices, over OpenBLAS and LAPACK. */
+#pragma once
+
+#include "models/base/error.h"
+#include "models/base/matrix.h"
+
+/* Once at start: makes OpenBLAS single-threaded, since threads are used above it, and refuses its serial build,
+ * which returns wrong products when called from several threads. */
+bool linalg_start(GError **error);
+
+double dot(const double *a, const double *b, size_t n);
+
+/* to += factor * from */
+void add_scaled(double *to, double factor, const double *from, size_t n);
+
+double mean_of(const double *values, size_t n);
+
+/* The sum of squared distances from the mean. */
+double scatter_of(const double *values, size_t n);
+
+/* a b, a b' and a' b. */
+Matrix *product(const Matrix *a, const Matrix *b);
+Matrix *product_by_transpose(const Matrix *a, const Matrix *b);
+Matrix *transpose_product(const Matrix *a, const Matrix *b);
+
+/* a a', the inner products of the rows, and a' a, those of the columns. */
+Matrix *row_gram(const Matrix *a);
+Matrix *column_gram(const Matrix *a);
+
+/* Subtracts the mean row from every row, and returns it. */
+Matrix *centre_columns(Matrix *matrix);
+
+/* Flips a vector, if need be, so that its largest entry by magnitude is positive. */
+void fix_sign(double *vector, size_t n);
+
+/* The eigenvalues of a symmetric matrix in descending order, as one row. The matrix becomes its eigenvectors, one
+ * in each row. O(n^3). */
+Matrix *symmetric_eigen(Matrix *matrix, GError **error);
+
+/* The right singular vectors of a matrix, found through the smaller of its two Gram matrices. */
+typedef struct {
+    size_t rank;     /* directions with less than 1e-6 of the first singular value count as none */
+    double total;    /* the sum of all squares */
+    Matrix *squares; /* the squared singular values, descending */
+    Matrix *vectors; /* eigenvectors of the Gram matrix */
+    Matrix *matrix;
+} Svd;
+
+/* Takes the matrix. */
+Svd *svd_of(Matrix *matrix, GError **error);
+void svd_free(Svd *svd);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Svd, svd_free)
+
+/* The first `count` directions, one in each row, with fixed signs. `count` is at most the rank. */
+Matrix *svd_directions(const Svd *svd, size_t count);
+
+/* For k basis functions in the rows, the k rows whose dot products with a signal are its least-squares
+ * coefficients. Fails where the functions are linearly dependent. */
+Matrix *least_squares_weights(const Matrix *basis, GError **error);
+
+/* The powers 0 to `degree` of (at - centre) / reach, one in each row. */
+Matrix *polynomial_basis(const double *at, size_t n, size_t degree, double centre, double reach);
+
+/* Centres the columns and divides them by their standard deviations (over n), which it returns. A column that is
+ * constant becomes zeros, with a deviation of 1. `mean` gets the mean row. */
+Matrix *standardise_columns(Matrix *matrix, Matrix **mean);

@@ -1,0 +1,125 @@
+#include "models/numerics/resample.h"
+
+#include "models/base/order.h"
+
+#include <math.h>
+
+static const double SAME_POINT = 0.01;
+static const double FORGIVEN = 0.1;
+static const double COARSEST = 5;
+
+/* A target point lies `weight` of the way from the source point `left` to the next. */
+typedef struct {
+    size_t left;
+    double weight;
+} Tap;
+
+struct Resampler {
+    size_t n;
+    Tap *taps;
+    bool interpolates;
+};
+
+static bool locate_in_region(const Axis *axis, Span region, double x, double widest, Tap *tap)
+{
+    const double *at = axis->at + region.first;
+    if (region.n == 1) {
+        *tap = (Tap){region.first, 0};
+        return x == at[0];
+    }
+    size_t below = count_below(at, region.n, x);
+    size_t left = CLAMP(below, 1, region.n - 1) - 1;
+    double step = at[left + 1] - at[left];
+    double weight = (x - at[left]) / step;
+    double unit = fmin(1, widest / COARSEST / step); /* tolerances follow the finer of the two grids */
+    if (weight < -FORGIVEN * unit || weight > 1 + FORGIVEN * unit)
+        return false;
+    if (weight < SAME_POINT * unit || weight > 1 - SAME_POINT * unit)
+        *tap = (Tap){region.first + left + (weight > 0.5), 0};
+    else
+        *tap = (Tap){region.first + left, weight};
+    return tap->weight == 0 || step <= widest;
+}
+
+static bool explain_miss(const Axis *from, const Axis *to, double x, GError **error)
+{
+    double first = from->at[0];
+    double last = from->at[from->n - 1];
+    if (x < first || to->at[to->n - 1] > last)
+        return fail(error, ERROR_AXIS, "its axis covers %g to %g, but %g to %g is needed", first, last, to->at[0],
+                    to->at[to->n - 1]);
+    size_t right = CLAMP(count_below(from->at, from->n, x), 1, from->n - 1);
+    return fail(error, ERROR_AXIS, "its axis has no points between %g and %g, where one every %.3g is needed",
+                from->at[right - 1], from->at[right], axis_spacing(to));
+}
+
+/* The larger of the steps beside the reference's point that is nearest to x, not counting a gap. */
+static double step_near(const Axis *reference, double x)
+{
+    if (reference->n < 2)
+        return INFINITY;
+    size_t i = MIN(count_below(reference->at, reference->n, x), reference->n - 1);
+    double before = i > 0 ? reference->at[i] - reference->at[i - 1] : INFINITY;
+    double after = i + 1 < reference->n ? reference->at[i + 1] - reference->at[i] : INFINITY;
+    return fmax(before, after) > COARSEST * fmin(before, after) ? fmin(before, after) : fmax(before, after);
+}
+
+static bool locate_all(const Axis *from, const Axis *to, const Axis *reference, Tap *taps, GError **error)
+{
+    for (size_t i = 0, region = 0; i < to->n; i++) {
+        double x = to->at[i];
+        double widest = reference ? COARSEST * step_near(reference, x) : INFINITY;
+        while (region < from->n_regions && !locate_in_region(from, axis_region(from, region), x, widest, &taps[i]))
+            region++;
+        if (region == from->n_regions)
+            return explain_miss(from, to, x, error);
+    }
+    return true;
+}
+
+Resampler *resampler_new(const Layout *from, const Layout *to, const Layout *reference, GError **error)
+{
+    g_autoptr(Resampler) resampler = g_new0(Resampler, 1);
+    resampler->n = to->width;
+    if (layout_equal(from, to))
+        return g_steal_pointer(&resampler);
+    resampler->taps = g_new0(Tap, to->width);
+    if (!locate_all(&from->axes[0], &to->axes[0], reference ? &reference->axes[0] : NULL, resampler->taps, error))
+        return NULL;
+    for (size_t i = 0; i < to->width; i++)
+        resampler->interpolates |= resampler->taps[i].weight != 0;
+    return g_steal_pointer(&resampler);
+}
+
+void resampler_free(Resampler *resampler)
+{
+    if (resampler)
+        g_free(resampler->taps);
+    g_free(resampler);
+}
+
+bool resampler_interpolates(const Resampler *resampler)
+{
+    return resampler->interpolates;
+}
+
+void resample_row(const Resampler *resampler, const double *in, double *out)
+{
+    if (!resampler->taps) {
+        memcpy(out, in, resampler->n * sizeof *out);
+        return;
+    }
+    for (size_t i = 0; i < resampler->n; i++) {
+        Tap tap = resampler->taps[i];
+        out[i] = tap.weight == 0 ? in[tap.left] : in[tap.left] + tap.weight * (in[tap.left + 1] - in[tap.left]);
+    }
+}
+
+double interpolate(const double *at, const double *values, size_t n, double x)
+{
+    size_t right = count_below(at, n, x);
+    if (right == 0 || right == n)
+        return values[right ? n - 1 : 0];
+    double weight = (x - at[right - 1]) / (at[right] - at[right - 1]);
+    return values[right - 1] + weight * (values[right] - values[right - 1]);
+}

@@ -1,0 +1,20 @@
+/* A run of fitted stages. */
+#pragma once
+
+#include "models/pipeline/recipe.h"
+
+/* An array that owns its stages. */
+GPtrArray *chain_new(void);
+
+/* Fits one part with a candidate's setting, on the random stream that belongs to that part. */
+Stage *part_fit(const Recipe *recipe, size_t part, size_t candidate, const Cohort *training, Random random,
+                GError **error);
+
+/* Fits the parts in `parts`, each on the output of the one before, and appends them to the chain. Returns what the last
+ * step among them makes of the cohort; that may be a view of it. A learner is fitted but not applied. */
+Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t candidate, const Cohort *training,
+                  Random random, GError **error);
+
+/* Takes a member through stages that end with a learner, and averages its rows' scores. */
+bool chain_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *score,
+                 GError **error);

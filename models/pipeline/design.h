@@ -1,0 +1,31 @@
+/* Who is compared with whom: from a dataset and a request to a labelled cohort. */
+#pragma once
+
+#include "models/base/batch.h"
+#include "models/base/cohort.h"
+
+// clang-format off
+#define DESIGN_PARAMS \
+    {"positive", PARAM_TEXTS, "It is the label, or the labels, of the class to detect.", .required = true}, \
+    {"negative", PARAM_TEXTS, .help = "The other class. By default the only other label."}, \
+    {"visits", PARAM_TEXT, "Use each subject's first labelled visit, or all of them.", "\"first\"", \
+     .choices = "first all"}
+// clang-format on
+
+typedef struct {
+    GPtrArray *specimens; /* all of the dataset's */
+    Cohort *cohort;       /* those that take part; without rows where the dataset's values were not loaded */
+    char *classes[2];     /* the names of the negative and the positive class */
+    json_t *summary;      /* who took part and who was left out */
+} Design;
+
+/* `request` holds DESIGN_PARAMS, resolved. `group_by` may be NULL. The design borrows the dataset. */
+Design *design_new(const Batch *dataset, const json_t *request, const char *group_by, GError **error);
+void design_free(Design *design);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Design, design_free)
+
+/* {label: subjects}, each label in its commonest spelling. */
+json_t *labels_count_subjects(const GPtrArray *samples);
+
+/* A covariate's value as text, for g_free. */
+char *covariate_text(const json_t *value);

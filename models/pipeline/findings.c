@@ -1,0 +1,146 @@
+#include "models/pipeline/findings.h"
+
+#include "models/stats/hypothesis.h"
+
+#include <math.h>
+
+enum { MOST_TABULATED_FEATURES = 200 };
+
+/* Each subject's mean of the values, over its members that have the label, are kept and are not NaN. */
+static GArray *subject_means(const Cohort *cohort, const double *values, int label, const bool *keep)
+{
+    g_autofree double *sums = g_new0(double, cohort->n);
+    g_autofree double *counts = g_new0(double, cohort->n);
+    for (size_t i = 0; i < cohort->n; i++)
+        if (cohort->members[i].label == label && (!keep || keep[i]) && !isnan(values[i])) {
+            sums[cohort->members[i].subject] += values[i];
+            counts[cohort->members[i].subject]++;
+        }
+    GArray *means = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t s = 0; s < cohort->n; s++) {
+        if (counts[s] > 0) {
+            double mean = sums[s] / counts[s];
+            g_array_append_val(means, mean);
+        }
+    }
+    return means;
+}
+
+static Group group_of(const GArray *values)
+{
+    return (Group){(const void *)values->data, values->len};
+}
+
+static json_t *compare(const GArray *a, const GArray *b, const char *name_a, const char *name_b)
+{
+    return json_pack("{s{so so} so so}", "groups", name_a, group_describe(group_of(a)), name_b,
+                     group_describe(group_of(b)), "t_test",
+                     verdict_describe(student_t_test(group_of(a), group_of(b)), "t"), "mann_whitney",
+                     verdict_describe(mann_whitney_test(group_of(a), group_of(b)), "u"));
+}
+
+static json_t *compare_classes(const Cohort *cohort, const double *values, const char *const *classes)
+{
+    g_autoptr(GArray) positives = subject_means(cohort, values, 1, NULL);
+    g_autoptr(GArray) negatives = subject_means(cohort, values, 0, NULL);
+    return compare(positives, negatives, classes[1], classes[0]);
+}
+
+json_t *findings_group_means(const Cohort *features, const char *const *classes)
+{
+    const Layout *layout = features->layout;
+    if (!layout->names || layout->width > MOST_TABULATED_FEATURES)
+        return NULL;
+    json_t *table = json_array();
+    for (size_t j = 0; j < layout->width; j++) {
+        g_autofree double *values = g_new0(double, features->n);
+        for (size_t i = 0; i < features->n; i++)
+            for (size_t r = 0; r < features->members[i].rows->rows; r++)
+                values[i] += matrix_row(features->members[i].rows, r)[j] / (double)features->members[i].rows->rows;
+        json_t *entry = json_pack("{so}", "feature", json_text(layout->names[j]));
+        json_object_update_new(entry, compare_classes(features, values, classes));
+        json_array_append_new(table, entry);
+    }
+    return table;
+}
+
+json_t *findings_class_means(const Cohort *cohort, const char *const *classes)
+{
+    json_t *means = json_object();
+    g_autofree bool *in_class = g_new(bool, cohort->n);
+    for (int label = 1; label >= 0; label--) {
+        for (size_t i = 0; i < cohort->n; i++)
+            in_class[i] = cohort->members[i].label == label;
+        g_autoptr(Cohort) members = cohort_select(cohort, in_class);
+        g_autoptr(Matrix) mean = cohort_mean(members);
+        json_object_set_new(means, classes[label], json_figures(mean->data, mean->cols));
+    }
+    json_t *findings = layout_to_json(cohort->layout);
+    json_object_set_new(findings, "means", means);
+    return findings;
+}
+
+static double *mean_scores(const Predictions *predictions)
+{
+    double *scores = g_new(double, predictions->cohort->n);
+    for (size_t i = 0; i < predictions->cohort->n; i++)
+        scores[i] = predictions_mean(predictions->scores, i);
+    return scores;
+}
+
+json_t *findings_scores(const Predictions *predictions, const char *const *classes)
+{
+    g_autofree double *scores = mean_scores(predictions);
+    return compare_classes(predictions->cohort, scores, classes);
+}
+
+static json_t *correlate(const Cohort *cohort, const double *scores, const double *numbers, int label)
+{
+    g_autofree bool *both = g_new(bool, cohort->n);
+    for (size_t i = 0; i < cohort->n; i++)
+        both[i] = !isnan(scores[i]) && !isnan(numbers[i]);
+    g_autoptr(GArray) x = subject_means(cohort, numbers, label, both);
+    g_autoptr(GArray) y = subject_means(cohort, scores, label, both);
+    return json_pack("{so so}", "n", json_count(x->len), "pearson",
+                     verdict_describe(pearson_test(group_of(x).values, group_of(y).values, x->len), "r"));
+}
+
+static json_t *compare_levels(const Cohort *cohort, const double *scores, const Levels *levels, int label)
+{
+    g_autofree bool *first = levels_mask(levels, cohort, 0);
+    g_autofree bool *second = levels_mask(levels, cohort, 1);
+    g_autoptr(GArray) a = subject_means(cohort, scores, label, first);
+    g_autoptr(GArray) b = subject_means(cohort, scores, label, second);
+    return compare(a, b, levels->names[0], levels->names[1]);
+}
+
+json_t *findings_score_against(const Predictions *predictions, const Levels *levels, const char *const *classes)
+{
+    if (!levels->numbers && levels->n != 2)
+        return NULL;
+    g_autofree double *scores = mean_scores(predictions);
+    json_t *within = json_object();
+    for (int label = 1; label >= 0; label--) {
+        json_t *tests =
+            levels->numbers ? correlate(predictions->cohort, scores, levels->numbers, label) : json_object();
+        if (levels->n == 2)
+            json_object_update_new(tests, compare_levels(predictions->cohort, scores, levels, label));
+        json_object_set_new(within, classes[label], tests);
+    }
+    return json_pack("{ss so}", "covariate", levels->covariate, "within", within);
+}
+
+json_t *findings_search(const Recipe *recipe, const Validation *validation)
+{
+    const Matrix *table = validation->final->search_table;
+    if (!table)
+        return NULL;
+    json_t *candidates = json_array();
+    for (size_t c = 0; c < table->rows; c++)
+        json_array_append_new(candidates, json_pack("{so so so so}", "values", recipe_describe_candidate(recipe, c),
+                                                    "inner_auc", json_figure(matrix_row(table, c)[0]), "inner_loss",
+                                                    json_figure(matrix_row(table, c)[1]), "folds_that_chose_it",
+                                                    json_count(validation->chosen[c])));
+    return json_pack("{so so}", "chosen", recipe_describe_candidate(recipe, validation->final->candidate), "candidates",
+                     candidates);
+}

@@ -1,0 +1,104 @@
+#include "models/pipeline/model.h"
+
+#include "models/numerics/resample.h"
+
+Model *model_new(GPtrArray *stages, Calibration calibration, json_t *about)
+{
+    Model *model = g_atomic_rc_box_new(Model);
+    *model = (Model){stages, calibration, about};
+    return model;
+}
+
+Model *model_ref(Model *model)
+{
+    return g_atomic_rc_box_acquire(model);
+}
+
+static void model_clear(void *data)
+{
+    Model *model = data;
+    g_ptr_array_unref(model->stages);
+    json_decref(model->about);
+}
+
+void model_unref(Model *model)
+{
+    if (model)
+        g_atomic_rc_box_release_full(model, model_clear);
+}
+
+const char *model_modality(const Model *model)
+{
+    return json_get_text(json_object_get(model->about, "recipe"), "modality");
+}
+
+/* The stage that picks the points, if nothing but the averaging of replicates comes before it. A new sample is put
+ * straight onto that stage's output, and skips it. */
+static const Stage *leading_resampler(const Model *model)
+{
+    const Stage *const *stage = (const Stage *const *)model->stages->pdata;
+    while ((*stage)->method->regroup && (*stage)->in == (*stage)->out)
+        stage++;
+    return (*stage)->method->resamples ? *stage : NULL;
+}
+
+static const Layout *training_layout(const Model *model)
+{
+    return ((const Stage *)model->stages->pdata[0])->in;
+}
+
+const Layout *model_needs(const Model *model)
+{
+    const Stage *resampler = leading_resampler(model);
+    return resampler ? resampler->out : training_layout(model);
+}
+
+bool model_accepts(const Model *model, const Batch *batch, GError **error)
+{
+    if (!g_str_equal(model_modality(model), batch->modality))
+        return fail(error, ERROR_INVALID, "it takes the modality %s", model_modality(model));
+    g_autoptr(json_t) frozen = json_copy(json_object_get(model->about, "declared"));
+    return declarations_merge(frozen, batch->declared, error);
+}
+
+static Matrix *align_replicates(const Model *model, const GPtrArray *specimen, json_t *flags, GError **error)
+{
+    const Layout *needs = model_needs(model);
+    g_autoptr(Matrix) rows = matrix_new(specimen->len, needs->width);
+    for (size_t r = 0; r < specimen->len; r++) {
+        const Sample *sample = specimen->pdata[r];
+        g_autoptr(Resampler) resampler = resampler_new(sample->layout, needs, training_layout(model), error);
+        if (!resampler)
+            return fail_null_within(error, "sample %s: ", sample_name(sample));
+        resample_row(resampler, sample->values->data, matrix_row(rows, r));
+        if (resampler_interpolates(resampler))
+            json_append_flag(flags, "interpolated", "sample %s was interpolated onto the model's grid",
+                             sample_name(sample));
+    }
+    return g_steal_pointer(&rows);
+}
+
+json_t *model_score(const Model *model, const GPtrArray *specimen, GError **error)
+{
+    g_autoptr(json_t) flags = json_array();
+    g_autoptr(json_t) details = json_pack("{so}", "replicates", json_count(specimen->len));
+    if (specimen->len > 1 && !specimen_field(specimen, FIELD_SPECIMEN) && !specimen_field(specimen, FIELD_VISIT))
+        json_append_flag(
+            flags, "replicates-assumed",
+            "%u samples of this subject were merged as replicates; a `visit` or `specimen` keeps them apart",
+            specimen->len);
+    g_autoptr(Matrix) rows = align_replicates(model, specimen, flags, error);
+    if (!rows)
+        return NULL;
+    g_autoptr(GPtrArray) stages = g_ptr_array_sized_new(model->stages->len);
+    g_ptr_array_extend(stages, model->stages, NULL, NULL);
+    g_ptr_array_remove(stages, (Stage *)leading_resampler(model));
+    double score = 0;
+    if (!chain_score((const Stage *const *)stages->pdata, stages->len, &(Member){.specimen = specimen, .rows = rows},
+                     (Remarks){flags, details}, &score, error))
+        return NULL;
+    double probability = calibration_probability(model->calibration, score);
+    return json_pack("{so so sO sO sO}", "score", json_figure(score), "probability", json_figure(probability), "call",
+                     json_array_get(json_object_get(model->about, "classes"), probability >= 0.5), "flags", flags,
+                     "details", details);
+}

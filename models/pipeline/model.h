@@ -1,0 +1,29 @@
+/* A fitted recipe, ready to score. Read-only, so any number of threads may share it. */
+#pragma once
+
+#include "models/base/batch.h"
+#include "models/pipeline/chain.h"
+#include "models/stats/calibration.h"
+
+typedef struct {
+    GPtrArray *stages;
+    Calibration calibration;
+    json_t *about; /* "recipe" without searches, "layout", "classes" (negative first), "declared" and "merit" */
+} Model;
+
+/* Takes the stages and `about`. Models are counted by reference. */
+Model *model_new(GPtrArray *stages, Calibration calibration, json_t *about);
+Model *model_ref(Model *model);
+void model_unref(Model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_unref)
+
+const char *model_modality(const Model *model);
+
+/* What a sample has to cover: the training layout, less what a leading crop drops. */
+const Layout *model_needs(const Model *model);
+
+/* Fails, saying why, where the upload declares another assay, specimen type, unit or scale than the model's. */
+bool model_accepts(const Model *model, const Batch *batch, GError **error);
+
+/* {"score", "probability", "call", "flags", "details"} for the replicates of one specimen. */
+json_t *model_score(const Model *model, const GPtrArray *specimen, GError **error);

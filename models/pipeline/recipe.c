@@ -1,0 +1,211 @@
+#include "models/pipeline/recipe.h"
+
+#include "models/base/assets.h"
+#include "models/base/batch.h"
+#include "models/base/limits.h"
+#include "models/learners/registry.h"
+#include "models/steps/registry.h"
+
+#define RECIPE_FOLDER "models/pipeline/recipes"
+
+static const Param recipe_params[] = {
+    {"name", PARAM_TEXT, .help = "What the recipe is called."},
+    {"summary", PARAM_TEXT, "What it does.", .high = 2000},
+    {"modality", PARAM_TEXT, "The kind of measurement.", .required = true, .choices = MODALITIES},
+    {"replicates", PARAM_TEXT, "Average the replicates first, or keep them apart and average their scores.",
+     "\"average\"", .choices = "average keep"},
+    {"steps", PARAM_LIST, "The steps, in order.", .fallback = "[]"},
+    {"learner", PARAM_OBJECT, "It is an object such as {\"learner\": \"lda\"}.", .required = true},
+    {"validation", PARAM_OBJECT, "Defaults for the validation.", .fallback = "{}"},
+    {0},
+};
+
+static json_t *load_named(const char *name, GError **error)
+{
+    g_autofree char *path = g_strdup_printf(RECIPE_FOLDER "/%s.json", name);
+    g_autoptr(GBytes) bytes = asset_read(path);
+    if (!bytes)
+        return fail_null(error, ERROR_INVALID, "there is no recipe called `%.100s`; GET /v1/recipes lists them", name);
+    return json_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+}
+
+static GPtrArray *settings_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
+}
+
+static bool expand_settings(Part *part, size_t *n_candidates, GError **error)
+{
+    part->settings = settings_new();
+    g_ptr_array_add(part->settings, json_copy(part->params));
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (part->params, name, value) {
+        const json_t *values = param_candidates(value);
+        if (!values)
+            continue;
+        *n_candidates *= json_array_size(values);
+        if (*n_candidates > LIMIT_CANDIDATES)
+            return fail(error, ERROR_INVALID, "the searches combine to more than %zu candidates", LIMIT_CANDIDATES);
+        g_autoptr(GPtrArray) earlier = g_steal_pointer(&part->settings);
+        part->settings = settings_new();
+        for (size_t s = 0; s < earlier->len; s++)
+            for (size_t v = 0; v < json_array_size(values); v++) {
+                json_t *setting = json_copy(earlier->pdata[s]);
+                json_object_set(setting, name, json_array_get(values, v));
+                g_ptr_array_add(part->settings, setting);
+            }
+    }
+    return true;
+}
+
+/* The parameter that an override names, if it is meant for this method. */
+static const char *overridden_param(const char *key, const Method *method)
+{
+    size_t length = strlen(method->name);
+    return g_str_has_prefix(key, method->name) && key[length] == '.' ? key + length + 1 : NULL;
+}
+
+static bool add_part(Recipe *recipe, const char *kind, const json_t *entry, const json_t *overrides, GError **error)
+{
+    const char *name = json_get_text(entry, kind);
+    if (!name)
+        return fail(error, ERROR_INVALID, "each %s is an object that names it, as in {\"%s\": \"NAME\"}", kind, kind);
+    Part *part = &recipe->parts[recipe->n_parts++];
+    part->method = method_find(g_str_equal(kind, "step") ? all_steps : all_learners, kind, name, error);
+    if (!part->method)
+        return false;
+    g_autoptr(json_t) given = json_copy((json_t *)entry);
+    json_object_del(given, kind);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach ((json_t *)overrides, key, value)
+        if (overridden_param(key, part->method))
+            json_object_set(given, overridden_param(key, part->method), value);
+    part->params = params_resolve_searchable(part->method->params, given, error);
+    if (!part->params)
+        return fail_within(error, "%s %s: ", kind, name);
+    return expand_settings(part, &recipe->n_candidates, error);
+}
+
+static bool check_overrides(const Recipe *recipe, const json_t *overrides, GError **error)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach ((json_t *)overrides, key, value) {
+        size_t p = 0;
+        while (p < recipe->n_parts && !overridden_param(key, recipe->parts[p].method))
+            p++;
+        if (p == recipe->n_parts)
+            return fail(error, ERROR_INVALID,
+                        "`set` has `%.100s`, which names no step or learner of this recipe; write METHOD.PARAMETER",
+                        key);
+    }
+    return true;
+}
+
+static bool add_parts(Recipe *recipe, const json_t *overrides, GError **error)
+{
+    const json_t *steps = json_object_get(recipe->fields, "steps");
+    if (json_array_size(steps) > LIMIT_STEPS)
+        return fail(error, ERROR_INVALID, "at most %zu steps are allowed", LIMIT_STEPS);
+    recipe->parts = g_new0(Part, json_array_size(steps) + 2);
+    recipe->n_hidden = g_str_equal(json_get_text(recipe->fields, "replicates"), "average");
+    g_autoptr(json_t) averaging = json_pack("{ss}", "step", "average-replicates");
+    if (recipe->n_hidden && !add_part(recipe, "step", averaging, NULL, error))
+        return false;
+    for (size_t s = 0; s < json_array_size(steps); s++)
+        if (!add_part(recipe, "step", json_array_get(steps, s), overrides, error))
+            return false;
+    return add_part(recipe, "learner", json_object_get(recipe->fields, "learner"), overrides, error) &&
+           check_overrides(recipe, overrides, error);
+}
+
+Recipe *recipe_parse(const json_t *source, const json_t *overrides, GError **error)
+{
+    g_autoptr(json_t) object =
+        json_is_string(source) ? load_named(json_string_value(source), error) : json_incref((json_t *)source);
+    if (!object)
+        return NULL;
+    g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
+    recipe->n_candidates = 1;
+    recipe->fields = params_resolve(recipe_params, object, error);
+    if (!recipe->fields || !add_parts(recipe, overrides, error))
+        return fail_null_within(error, "recipe: ");
+    for (size_t p = recipe->n_parts, stride = 1; p-- > 0; stride *= recipe->parts[p].settings->len)
+        recipe->parts[p].stride = stride;
+    return g_steal_pointer(&recipe);
+}
+
+void recipe_free(Recipe *recipe)
+{
+    if (!recipe)
+        return;
+    for (size_t p = 0; p < recipe->n_parts; p++) {
+        json_decref(recipe->parts[p].params);
+        g_clear_pointer(&recipe->parts[p].settings, g_ptr_array_unref);
+    }
+    json_decref(recipe->fields);
+    g_free(recipe->parts);
+    g_free(recipe);
+}
+
+json_t *part_setting(const Part *part, size_t candidate)
+{
+    return part->settings->pdata[candidate / part->stride % part->settings->len];
+}
+
+static json_t *part_to_json(const Part *part, const char *kind, size_t candidate)
+{
+    json_t *entry = json_pack("{ss}", kind, part->method->name);
+    json_object_update(entry, candidate == EVERY_CANDIDATE ? part->params : part_setting(part, candidate));
+    return entry;
+}
+
+json_t *recipe_to_json(const Recipe *recipe, size_t candidate)
+{
+    json_t *steps = json_array();
+    for (size_t p = recipe->n_hidden; p + 1 < recipe->n_parts; p++)
+        json_array_append_new(steps, part_to_json(&recipe->parts[p], "step", candidate));
+    json_t *json = json_copy(recipe->fields);
+    json_object_set_new(json, "steps", steps);
+    json_object_set_new(json, "learner", part_to_json(&recipe->parts[recipe->n_parts - 1], "learner", candidate));
+    return json;
+}
+
+json_t *recipe_describe_candidate(const Recipe *recipe, size_t candidate)
+{
+    json_t *values = json_object();
+    for (const Part *part = recipe->parts; part < recipe->parts + recipe->n_parts; part++) {
+        const char *name = NULL;
+        json_t *value = NULL;
+        json_object_foreach (part->params, name, value) {
+            g_autofree char *key = g_strconcat(part->method->name, ".", name, NULL);
+            if (param_candidates(value))
+                json_object_set(values, key, json_object_get(part_setting(part, candidate), name));
+        }
+    }
+    return values;
+}
+
+size_t recipe_count_fixed(const Recipe *recipe)
+{
+    size_t fixed = 0;
+    while (recipe->parts[fixed].method->learns == LEARNS_NOTHING && recipe->parts[fixed].settings->len == 1)
+        fixed++;
+    return fixed;
+}
+
+json_t *recipes_describe(GError **error)
+{
+    g_auto(GStrv) files = asset_list(RECIPE_FOLDER);
+    g_autoptr(json_t) list = json_array();
+    for (char **file = files; *file; file++) {
+        g_autoptr(json_t) name = json_stringn(*file, strlen(*file) - strlen(".json"));
+        g_autoptr(Recipe) recipe = recipe_parse(name, NULL, error);
+        if (!recipe)
+            return NULL;
+        json_array_append_new(list, recipe_to_json(recipe, EVERY_CANDIDATE));
+    }
+    return g_steal_pointer(&list);
+}

@@ -1,0 +1,79 @@
+#include "models/pipeline/subgroups.h"
+
+#include "models/stats/bootstrap.h"
+
+enum { MOST_REQUESTED = 20 };
+
+static const Param subgroup_params[] = {
+    {"covariate", PARAM_TEXT, "It is a column of the sample sheet.", .required = true},
+    {"cuts", PARAM_NUMBERS, .help = "Where to divide a numeric covariate."},
+    {0},
+};
+
+GPtrArray *subgroups_parse(const Cohort *cohort, const json_t *requested, GError **error)
+{
+    if (!requested)
+        return levels_of_all(cohort);
+    if (json_array_size(requested) > MOST_REQUESTED)
+        return fail_null(error, ERROR_INVALID, "`subgroups` may list at most %d covariates", MOST_REQUESTED);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)levels_free);
+    for (size_t i = 0; i < json_array_size(requested); i++) {
+        json_t *item = json_array_get(requested, i);
+        g_autoptr(json_t) given = json_is_string(item) ? json_pack("{sO}", "covariate", item) : json_incref(item);
+        g_autoptr(json_t) fields = params_resolve(subgroup_params, given, error);
+        Levels *levels =
+            fields ? levels_new(cohort, json_get_text(fields, "covariate"), json_object_get(fields, "cuts"), error)
+                   : NULL;
+        if (!levels)
+            return fail_null_within(error, "subgroups: ");
+        g_ptr_array_add(all, levels);
+    }
+    return g_steal_pointer(&all);
+}
+
+/* The class in which nobody has a level, or -1. */
+static int shared_class(const Cohort *cohort, const Levels *levels)
+{
+    bool has_level[2] = {false, false};
+    for (size_t i = 0; i < cohort->n; i++)
+        has_level[cohort->members[i].label] |= levels->of_member[i] != NO_LEVEL;
+    return !has_level[0] ? 0 : !has_level[1] ? 1 : -1;
+}
+
+static bool *subgroup_mask(const Cohort *cohort, const Levels *levels, size_t level)
+{
+    int shared = shared_class(cohort, levels);
+    bool *mask = levels_mask(levels, cohort, level);
+    for (size_t i = 0; i < cohort->n; i++)
+        mask[i] |= cohort->members[i].label == shared;
+    return mask;
+}
+
+static json_t *describe_difference(const Predictions *predictions, const Levels *levels, size_t a, size_t b,
+                                   Random random)
+{
+    g_autofree bool *first = subgroup_mask(predictions->cohort, levels, a);
+    g_autofree bool *second = subgroup_mask(predictions->cohort, levels, b);
+    json_t *difference = json_pack("{s[ss]}", "between", levels->names[a], levels->names[b]);
+    Verdict verdict = bootstrap_auc_difference(predictions, first, second, random_stream(random, levels->names[a], b));
+    json_object_update_new(difference, verdict_describe(verdict, "auc_difference"));
+    return difference;
+}
+
+json_t *subgroups_describe(const Predictions *predictions, const Levels *levels, const char *const *classes,
+                           Random random)
+{
+    json_t *groups = json_array();
+    json_t *differences = json_array();
+    for (size_t a = 0; a < levels->n; a++) {
+        g_autofree bool *mask = subgroup_mask(predictions->cohort, levels, a);
+        json_t *merit = merit_describe(predictions, mask, classes);
+        json_object_del(merit, "roc");
+        json_array_append_new(groups, json_pack("{ss so}", "group", levels->names[a], "merit", merit));
+        for (size_t b = a + 1; b < levels->n; b++)
+            json_array_append_new(differences, describe_difference(predictions, levels, a, b, random));
+    }
+    int shared = shared_class(predictions->cohort, levels);
+    return json_pack("{ss ss? so so}", "covariate", levels->covariate, "shared_class",
+                     shared < 0 ? NULL : classes[shared], "groups", groups, "differences", differences);
+}

@@ -1,0 +1,240 @@
+#include "models/pipeline/training.h"
+
+#include "models/pipeline/apparent.h"
+#include "models/pipeline/findings.h"
+#include "models/pipeline/subgroups.h"
+
+#include <math.h>
+
+enum { SMALL_CLASS = 10 };
+
+const Param training_params[] = {
+    {"name", PARAM_TEXT, "Training under a name again makes its next version.", .required = true},
+    {"dataset", PARAM_TEXT, "It is the id of the dataset to train on.", .required = true},
+    {"recipe", PARAM_ANY, "It is a name from GET /v1/recipes, or a recipe object.", .required = true},
+    {"set", PARAM_OBJECT, .help = "Overrides single parameters, as in {\"pca.components\": 3}."},
+    DESIGN_PARAMS,
+    {"seed", PARAM_INTEGER, "Decides the splits and every other random choice.", "1", .low = 0,
+     .high = 9007199254740991},
+    {"validation", PARAM_OBJECT, .help = "Overrides the recipe's validation."},
+    {"subgroups", PARAM_LIST, .help = "Covariates, or {\"covariate\", \"cuts\"}, to report the merit by."},
+    {0},
+};
+
+static const char *const *classes_of(const Training *training)
+{
+    return (const char *const *)training->design->classes;
+}
+
+static bool check_class_sizes(const Training *training, GError **error)
+{
+    const Plan *plan = training->plan;
+    size_t needed = MAX(plan->scheme == SCHEME_K_FOLD ? plan->folds : 0, FEWEST_TRAINING_SUBJECTS + 1);
+    for (int label = 0; label < 2; label++) {
+        size_t subjects = cohort_count_subjects(training->design->cohort, label, NULL);
+        if (subjects < needed)
+            return fail(error, ERROR_INVALID,
+                        "too few subjects for the folds: \"%s\" has %zu, and this validation needs %zu in each class%s",
+                        classes_of(training)[label], subjects, needed,
+                        subjects > FEWEST_TRAINING_SUBJECTS ? "; lower `validation.folds`" : "");
+    }
+    return true;
+}
+
+static bool check_splits(const Training *training, GError **error)
+{
+    const Plan *plan = training->plan;
+    const Cohort *cohort = training->design->cohort;
+    for (size_t repeat = 0; repeat < plan->repeats; repeat++) {
+        g_autoptr(Split) split = validation_split(plan, cohort, repeat, random_seeded(training->seed));
+        int label = 0;
+        size_t fewest = split_fewest_training(split, cohort, &label);
+        if (fewest < FEWEST_TRAINING_SUBJECTS)
+            return fail(error, ERROR_INVALID,
+                        "too few subjects for the folds: one would train on %zu of \"%s\", and %d are needed; %s",
+                        fewest, classes_of(training)[label], FEWEST_TRAINING_SUBJECTS,
+                        plan->group_by ? "that class lies in too few of the groups of `group_by`" : "hold fewer out");
+    }
+    return true;
+}
+
+/* Prepares the leading steps that learn nothing, in every setting, which finds most mismatches with the axis. */
+static bool check_layouts(const Training *training, GError **error)
+{
+    const Recipe *recipe = training->recipe;
+    g_autoptr(Layout) layout = layout_ref(training->dataset->layout);
+    for (const Part *part = recipe->parts; part->method->learns == LEARNS_NOTHING; part++) {
+        g_autoptr(Cohort) empty = cohort_new(layout, 0);
+        for (size_t s = 0; s < part->settings->len; s++) {
+            g_autoptr(Stage) stage = stage_fit(part->method, part->settings->pdata[s], empty, (Random){0}, error);
+            if (!stage)
+                return fail_within(error, "the recipe does not fit the dataset: ");
+            layout_unref(layout);
+            layout = layout_ref(stage->out);
+        }
+    }
+    return true;
+}
+
+Training *training_new(const Batch *dataset, const json_t *request, GError **error)
+{
+    g_autoptr(Training) training = g_new0(Training, 1);
+    training->dataset = dataset;
+    training->seed = json_get_count(request, "seed");
+    training->recipe = recipe_parse(json_object_get(request, "recipe"), json_object_get(request, "set"), error);
+    if (!training->recipe)
+        return NULL;
+    const json_t *fields = training->recipe->fields;
+    if (!g_str_equal(json_get_text(fields, "modality"), dataset->modality))
+        return fail_null(error, ERROR_INVALID, "the recipe is for the modality %s, but the dataset's is %s",
+                         json_get_text(fields, "modality"), dataset->modality);
+    training->plan = plan_parse(json_object_get(fields, "validation"), json_object_get(request, "validation"), error);
+    training->design = training->plan ? design_new(dataset, request, training->plan->group_by, error) : NULL;
+    if (!training->design || !check_class_sizes(training, error) || !check_splits(training, error) ||
+        !check_layouts(training, error))
+        return NULL;
+    training->subgroups = subgroups_parse(training->design->cohort, json_object_get(request, "subgroups"), error);
+    return training->subgroups ? g_steal_pointer(&training) : NULL;
+}
+
+void training_free(Training *training)
+{
+    if (!training)
+        return;
+    recipe_free(training->recipe);
+    plan_free(training->plan);
+    design_free(training->design);
+    g_clear_pointer(&training->subgroups, g_ptr_array_unref);
+    g_free(training);
+}
+
+static json_t *list_warnings(const Training *training, const json_t *merit)
+{
+    const Plan *plan = training->plan;
+    const Cohort *cohort = training->design->cohort;
+    json_t *warnings = json_array();
+    if (!(json_get_number(json_object_get(merit, "auc"), "low") > 0.5))
+        json_append_text(warnings, "the AUC's interval includes 0.5, so the model may be no better than chance");
+    for (int label = 1; label >= 0; label--)
+        if (cohort_count_subjects(cohort, label, NULL) < SMALL_CLASS)
+            json_append_text(warnings, "\"%s\" has only %zu subjects, so every figure is uncertain",
+                             classes_of(training)[label], cohort_count_subjects(cohort, label, NULL));
+    if (plan->scheme == SCHEME_LEAVE_ONE_OUT)
+        json_append_text(warnings, "leave-one-out understates the AUC where the signal is weak; k-fold does not");
+    if (plan->scheme == SCHEME_K_FOLD && cohort_count_groups(cohort) < plan->folds)
+        json_append_text(warnings, "`%s` has only %zu groups, so each was held out in turn", plan->group_by,
+                         cohort_count_groups(cohort));
+    if (training->design->specimens->len > cohort->n)
+        json_append_text(warnings,
+                         "%zu specimens took no part: unlabelled, under other labels, later visits or controls",
+                         training->design->specimens->len - cohort->n);
+    return warnings;
+}
+
+static Model *assemble_model(const Training *training, GPtrArray *fixed, const Validation *validation)
+{
+    json_t *merit = merit_describe(validation->predictions, NULL, classes_of(training));
+    json_object_set_new(merit, "permutation_p", json_figure(validation_permutation_p(validation)));
+    json_t *recipe = recipe_to_json(training->recipe, validation->final->candidate);
+    json_object_set(recipe, "validation", training->plan->fields);
+    g_ptr_array_extend_and_steal(fixed, g_steal_pointer(&validation->final->stages));
+    return model_new(g_ptr_array_ref(fixed),
+                     calibration_fit(validation->predictions, !training->plan->nested_calibration),
+                     json_pack("{so so s[ss] sO so}", "recipe", recipe, "layout",
+                               layout_to_json(training->dataset->layout), "classes", classes_of(training)[0],
+                               classes_of(training)[1], "declared", training->dataset->declared, "merit", merit));
+}
+
+static json_t *write_card(const Training *training, const Model *model, json_t *apparent)
+{
+    json_t *merit = json_object_get(model->about, "merit");
+    return json_pack("{ss sO so s{ss ss} sO so sO s{sf so} sO sO so}", "modality", model_modality(model), "recipe",
+                     json_object_get(model->about, "recipe"), "seed", json_count(training->seed), "classes", "positive",
+                     classes_of(training)[1], "negative", classes_of(training)[0], "cohort", training->design->summary,
+                     "needs", layout_summarise(model_needs(model)), "declared", training->dataset->declared,
+                     "threshold", "probability", 0.5, "score", json_figure(calibration_boundary(model->calibration)),
+                     "merit", merit, "apparent", apparent, "warnings", list_warnings(training, merit));
+}
+
+static void add_finding(json_t *findings, const char *name, json_t *finding)
+{
+    if (finding)
+        json_object_set_new(findings, name, finding);
+}
+
+static void describe_covariates(const Training *training, const Predictions *predictions, json_t *findings)
+{
+    json_t *subgroups = json_array();
+    for (size_t i = 0; i < training->subgroups->len; i++)
+        json_array_append_new(subgroups, subgroups_describe(predictions, training->subgroups->pdata[i],
+                                                            classes_of(training), random_seeded(training->seed)));
+    json_t *against = json_array();
+    g_autoptr(GPtrArray) covariates = levels_of_all(predictions->cohort);
+    for (size_t i = 0; i < covariates->len; i++)
+        json_array_append_new(against, findings_score_against(predictions, covariates->pdata[i], classes_of(training)));
+    add_finding(findings, "subgroups", subgroups);
+    add_finding(findings, "score_against_covariates", against);
+}
+
+static json_t *gather_findings(const Training *training, const Model *model, const Validation *validation)
+{
+    json_t *findings = json_object();
+    for (size_t s = 0; s < model->stages->len; s++) {
+        const Stage *stage = model->stages->pdata[s];
+        if (stage->method->describe)
+            add_finding(findings, stage->method->name, stage->method->describe(stage));
+    }
+    const Cohort *prepared = validation->predictions->cohort;
+    if (prepared->layout->kind == LAYOUT_SPECTRUM)
+        add_finding(findings, "mean_spectra", findings_class_means(prepared, classes_of(training)));
+    add_finding(findings, "group_means", findings_group_means(validation->final->features, classes_of(training)));
+    add_finding(findings, "scores", findings_scores(validation->predictions, classes_of(training)));
+    add_finding(findings, "search", findings_search(training->recipe, validation));
+    add_finding(findings, "permutation_aucs", json_figures(validation->null_aucs->data, validation->null_aucs->cols));
+    describe_covariates(training, validation->predictions, findings);
+    return findings;
+}
+
+static json_t *describe_members(const Training *training, const Predictions *predictions)
+{
+    json_t *members = json_array();
+    for (size_t i = 0; i < predictions->cohort->n; i++)
+        json_array_append_new(members, json_pack("{ss so so}", "class",
+                                                 classes_of(training)[predictions->cohort->members[i].label], "score",
+                                                 json_figure(predictions_mean(predictions->scores, i)), "probability",
+                                                 json_figure(predictions_mean(predictions->probabilities, i))));
+    return members;
+}
+
+Trained *training_run(const Training *training, Progress progress, GError **error)
+{
+    Random random = random_seeded(training->seed);
+    Problem problem = {training->recipe, training->plan, recipe_count_fixed(training->recipe)};
+    g_autoptr(GPtrArray) stages = chain_new();
+    g_autoptr(Cohort) prepared =
+        chain_fit(stages, training->recipe, (Span){0, problem.first}, 0, training->design->cohort, random, error);
+    g_autoptr(Validation) validation = prepared ? validation_run(&problem, prepared, random, progress, error) : NULL;
+    if (!validation)
+        return NULL;
+    g_autoptr(json_t) apparent = apparent_describe(&problem, prepared, validation->final, classes_of(training),
+                                                   random_stream(random, "apparent", 0), error);
+    if (!apparent)
+        return NULL;
+    Trained *trained = g_new(Trained, 1);
+    trained->model = assemble_model(training, stages, validation);
+    trained->card = write_card(training, trained->model, apparent);
+    trained->findings = gather_findings(training, trained->model, validation);
+    trained->members = describe_members(training, validation->predictions);
+    return trained;
+}
+
+void trained_free(Trained *trained)
+{
+    if (!trained)
+        return;
+    model_unref(trained->model);
+    json_decref(trained->card);
+    json_decref(trained->findings);
+    json_decref(trained->members);
+    g_free(trained);
+}

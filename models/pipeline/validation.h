@@ -1,0 +1,33 @@
+/* Cross-validation, the permutation test and the final fit, spread over all cores. */
+#pragma once
+
+#include "models/pipeline/fit.h"
+
+/* Told the share of the work that is done, by one thread at a time. */
+typedef struct {
+    void (*report)(void *context, double share);
+    void *context;
+} Progress;
+
+typedef struct {
+    Predictions *predictions; /* all out of fold */
+    size_t *chosen;           /* for each candidate, the number of folds that chose it */
+    Matrix *null_aucs;        /* one for each permutation; NaN where no split of its labels could be trained on */
+    Fit *final;               /* on the whole cohort */
+} Validation;
+
+/* The split that a repeat will use. */
+Split *validation_split(const Plan *plan, const Cohort *cohort, size_t repeat, Random random);
+
+/* Fits on what a fold keeps, and writes the scores of what it holds out. `probabilities` may be NULL. */
+Fit *validation_fold(const Problem *problem, const Cohort *cohort, const Split *split, size_t fold, Random random,
+                     double *scores, double *probabilities, GError **error);
+
+/* The outcome borrows the cohort. */
+Validation *validation_run(const Problem *problem, const Cohort *cohort, Random random, Progress progress,
+                           GError **error);
+void validation_free(Validation *validation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Validation, validation_free)
+
+/* The share of labellings, the true one included, that reach its AUC. NaN without permutations. */
+double validation_permutation_p(const Validation *validation);

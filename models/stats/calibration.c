@@ -1,0 +1,106 @@
+#include "models/stats/calibration.h"
+
+#include "models/base/order.h"
+#include "models/numerics/logistic.h"
+
+#include <math.h>
+
+/* The knee, in median absolute scores. */
+static const double KNEE = 3;
+
+/* In log-odds a knee. Scores that carry no signal keep their order but give the prevalence. */
+static const double LEAST_SLOPE = 0.01;
+
+typedef struct {
+    double x, target, weight;
+} Point;
+
+typedef struct {
+    double intercept, slope;
+} Line;
+
+Calibration calibration_none(void)
+{
+    return (Calibration){0, 1, 1e12};
+}
+
+static double find_knee(const Matrix *scores)
+{
+    g_autofree double *sizes = g_new(double, scores->rows * scores->cols);
+    size_t n = 0;
+    for (size_t i = 0; i < scores->rows * scores->cols; i++)
+        if (!isnan(scores->data[i]))
+            sizes[n++] = fabs(scores->data[i]);
+    double median = quantile_in_place(sizes, n, 0.5);
+    return median > 0 ? KNEE * median : 1;
+}
+
+static GArray *gather_points(const Predictions *predictions, double knee)
+{
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(Point));
+    g_autoptr(GPtrArray) rankings = predictions_rank(predictions, NULL);
+    for (size_t r = 0; r < rankings->len; r++) {
+        const Ranking *ranking = rankings->pdata[r];
+        double targets[2] = {1 / (ranking->totals[0] + 2), 1 - 1 / (ranking->totals[1] + 2)};
+        for (const Ranked *entry = ranking->at; entry < ranking->at + ranking->n; entry++) {
+            Point point = {asinh(entry->score / knee), targets[entry->positive], entry->weight};
+            g_array_append_val(points, point);
+        }
+    }
+    return points;
+}
+
+/* The Newton step in whichever of the two coefficients are free. */
+static Line newton_step(const GArray *points, Line line, bool free_intercept, bool free_slope)
+{
+    Line gradient = {0};
+    double plain = 1e-12;
+    double mixed = 0;
+    double squared = 1e-12;
+    for (size_t i = 0; i < points->len; i++) {
+        Point point = g_array_index(points, Point, i);
+        double chance = sigmoid(line.intercept + line.slope * point.x);
+        double curvature = point.weight * chance * (1 - chance);
+        gradient.intercept += free_intercept * point.weight * (point.target - chance);
+        gradient.slope += free_slope * point.weight * (point.target - chance) * point.x;
+        plain += curvature;
+        mixed += (free_intercept && free_slope) * curvature * point.x;
+        squared += curvature * point.x * point.x;
+    }
+    double determinant = fmax(plain * squared - mixed * mixed, 1e-12 * plain * squared);
+    return (Line){(squared * gradient.intercept - mixed * gradient.slope) / determinant,
+                  (plain * gradient.slope - mixed * gradient.intercept) / determinant};
+}
+
+static Line fit_line(const GArray *points, Line line, bool free_intercept, bool free_slope)
+{
+    for (int iteration = 0; iteration < 200; iteration++) {
+        Line step = newton_step(points, line, free_intercept, free_slope);
+        double length = hypot(step.intercept, step.slope);
+        double share = fmin(1, (2 + hypot(line.intercept, line.slope) / 2) / length);
+        line = (Line){line.intercept + share * step.intercept, line.slope + share * step.slope};
+        if (length < 1e-9)
+            break;
+    }
+    return line;
+}
+
+Calibration calibration_fit(const Predictions *predictions, bool keep_boundary)
+{
+    double knee = find_knee(predictions->scores);
+    g_autoptr(GArray) points = gather_points(predictions, knee);
+    Line line = fit_line(points, (Line){0, 0}, !keep_boundary, true);
+    if (!(line.slope >= LEAST_SLOPE))
+        line = fit_line(points, (Line){0, LEAST_SLOPE}, !keep_boundary, false);
+    return (Calibration){line.intercept, line.slope / knee, knee};
+}
+
+double calibration_probability(Calibration calibration, double score)
+{
+    return sigmoid(calibration.intercept + calibration.slope * calibration.knee * asinh(score / calibration.knee));
+}
+
+double calibration_boundary(Calibration calibration)
+{
+    return calibration.knee * sinh(-calibration.intercept / (calibration.slope * calibration.knee));
+}

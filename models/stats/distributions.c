@@ -1,0 +1,19 @@
+#include "models/stats/distributions.h"
+
+#define MATHLIB_STANDALONE
+#include <Rmath.h>
+
+double normal_two_sided(double z)
+{
+    return 2 * pnorm5(-fabs(z), 0, 1, 1, 0);
+}
+
+double student_two_sided(double t, double degrees)
+{
+    return degrees > 0 ? 2 * pt(-fabs(t), degrees, 1, 0) : NAN;
+}
+
+double beta_quantile(double probability, double a, double b)
+{
+    return qbeta(probability, a, b, 1, 0);
+}

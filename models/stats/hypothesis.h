@@ -1,0 +1,32 @@
+/* Classical two-sided tests. Where the data are too few for one, its figures are NaN. */
+#pragma once
+
+#include "models/base/json.h"
+
+typedef struct {
+    const double *values;
+    size_t n;
+} Group;
+
+typedef struct {
+    double statistic, p;
+} Verdict;
+
+/* Student's unpaired t with a pooled variance; positive where a has the larger mean. */
+Verdict student_t_test(Group a, Group b);
+
+/* The Mann-Whitney U of a. Exact where a group has at most eight values and nothing ties; otherwise normal, with
+ * corrections for ties and continuity. */
+Verdict mann_whitney_test(Group a, Group b);
+
+/* Pearson's r. */
+Verdict pearson_test(const double *x, const double *y, size_t n);
+
+/* Ranks from 1, ties sharing their mean, for g_free. `ties` gets the sum of t^3 - t over runs of t equal values. */
+double *mid_ranks(const double *values, size_t n, double *ties);
+
+/* {"n", "mean", "sd", "minimum", "quartiles", "maximum"} */
+json_t *group_describe(Group group);
+
+/* {STATISTIC: value, "p": value} */
+json_t *verdict_describe(Verdict verdict, const char *statistic);
