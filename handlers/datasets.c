@@ -1,0 +1,50 @@
+#include "models/store/datasets.h"
+
+#include "handlers/handlers.h"
+#include "models/service/intake.h"
+
+// clang-format off
+#define COHORT_PARAMS \
+    {"modality", PARAM_TEXT, "Give it as a form field or in the query: " MODALITIES ".", .required = true, \
+     .choices = MODALITIES}, \
+    {"name", PARAM_TEXT, .help = "What the dataset is called."}, \
+    {"independent", PARAM_FLAG, "Samples without a subject come from different people.", .fallback = "false"}, \
+    UPLOAD_PARAMS
+// clang-format on
+
+const Param dataset_params[] = {COHORT_PARAMS, {0}};
+const Param inspect_params[] = {
+    {"values", PARAM_FLAG, "Also give each sample's axes and values.", .fallback = "false"},
+    COHORT_PARAMS,
+    {0},
+};
+
+static Upload upload_of(const Request *request)
+{
+    return (Upload){json_get_text(request->fields, "modality"), request->files, request->fields};
+}
+
+bool inspect_upload(const Request *request, Response *response, GError **error)
+{
+    Upload upload = upload_of(request);
+    return respond(response, 200, intake_inspect(&upload, json_get_flag(request->fields, "values"), error));
+}
+
+bool create_dataset(const Request *request, Response *response, GError **error)
+{
+    Upload upload = upload_of(request);
+    return respond_created(response, "/v1/datasets",
+                           intake_dataset(request_store(request), request->access->actor, &upload,
+                                          json_get_text(request->fields, "name"), error));
+}
+
+bool list_datasets(const Request *request, Response *response, GError **error)
+{
+    return respond(response, 200,
+                   datasets_list(request_store(request), request_study(request), request_page(request), error));
+}
+
+bool get_dataset(const Request *request, Response *response, GError **error)
+{
+    return respond(response, 200, datasets_get(request_store(request), request_study(request), request->id, error));
+}

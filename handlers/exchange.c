@@ -1,0 +1,115 @@
+#include "handlers/exchange.h"
+
+#include "models/store/audit.h"
+
+const Param page_params[] = {PAGE_PARAMS, {0}};
+
+static const struct {
+    unsigned status;
+    const char *title;
+} problems[] = {
+    [ERROR_MALFORMED] = {400, "Bad Request"},
+    [ERROR_INVALID] = {422, "Unprocessable Content"},
+    [ERROR_AXIS] = {422, "Unprocessable Content"},
+    [ERROR_UNAUTHORISED] = {401, "Unauthorized"},
+    [ERROR_FORBIDDEN] = {403, "Forbidden"},
+    [ERROR_NOT_FOUND] = {404, "Not Found"},
+    [ERROR_METHOD] = {405, "Method Not Allowed"},
+    [ERROR_CONFLICT] = {409, "Conflict"},
+    [ERROR_TOO_LARGE] = {413, "Content Too Large"},
+    [ERROR_THROTTLED] = {429, "Too Many Requests"},
+    [ERROR_UNAVAILABLE] = {503, "Service Unavailable"},
+    [ERROR_INTERNAL] = {500, "Internal Server Error"},
+};
+
+void request_clear(Request *request)
+{
+    json_decref(request->query);
+    json_decref(request->fields);
+    g_clear_pointer(&request->files, g_ptr_array_unref);
+    g_clear_pointer(&request->access, access_unref);
+    g_bytes_unref(request->body);
+    g_free(request->id);
+}
+
+void response_clear(Response *response)
+{
+    g_bytes_unref(response->body);
+    json_decref(response->headers);
+}
+
+void response_set_header(Response *response, const char *name, const char *value)
+{
+    if (!response->headers)
+        response->headers = json_object();
+    json_object_set_new(response->headers, name, json_string(value));
+}
+
+bool respond(Response *response, unsigned status, json_t *value)
+{
+    if (!value)
+        return false;
+    char *text = json_write(value);
+    size_t length = strlen(text);
+    text[length] = '\n';
+    json_decref(value);
+    response->status = status;
+    response->content_type = "application/json";
+    response->body = g_bytes_new_take(text, length + 1);
+    return true;
+}
+
+bool respond_created(Response *response, const char *collection, json_t *value)
+{
+    if (value) {
+        g_autofree char *location = g_strconcat(collection, "/", json_get_text(value, "id"), NULL);
+        response_set_header(response, "Location", location);
+    }
+    return respond(response, 201, value);
+}
+
+bool respond_audited(const Request *request, Response *response, const char *action, const char *target, json_t *value,
+                     GError **error)
+{
+    g_autoptr(json_t) read = value;
+    const json_t *items = json_object_get(read, "items");
+    size_t n = json_array_size(items);
+    g_autofree char *note = n ? g_strdup_printf("%zu items, %s to %s", n, json_get_text(json_array_get(items, 0), "id"),
+                                                json_get_text(json_array_get(items, n - 1), "id"))
+                              : NULL;
+    return read && audit_log(request_store(request), request->access->actor, action, target, note, error) &&
+           respond(response, 200, g_steal_pointer(&read));
+}
+
+void respond_problem(Response *response, const GError *error)
+{
+    ErrorCode code = error_code(error);
+    /* What the database says can name hosts and paths, so it goes to the operator alone. */
+    const char *detail = code == ERROR_UNAVAILABLE ? "the database is unavailable; try again shortly"
+                         : code == ERROR_INTERNAL  ? "the server failed; its log has the cause"
+                                                   : error->message;
+    if (detail != error->message)
+        g_printerr("assayd: %s\n", error->message);
+    respond(response, problems[code].status,
+            json_pack("{ss ss si so}", "type", "about:blank", "title", problems[code].title, "status",
+                      (int)problems[code].status, "detail", json_text(detail)));
+    response->content_type = "application/problem+json";
+    if (code == ERROR_UNAUTHORISED)
+        response_set_header(response, "WWW-Authenticate", "Bearer");
+    if (code == ERROR_THROTTLED || code == ERROR_UNAVAILABLE)
+        response_set_header(response, "Retry-After", "1");
+}
+
+json_t *request_json(const Request *request, const Param *params, GError **error)
+{
+    size_t size = 0;
+    const char *text = g_bytes_get_data(request->body, &size);
+    g_autoptr(json_t) body = size ? json_parse(text, size, error) : json_object();
+    return body && params ? params_resolve(params, body, error) : g_steal_pointer(&body);
+}
+
+Page request_page(const Request *request)
+{
+    return (Page){(gint64)json_get_count(request->fields, "cursor"), json_get_count(request->fields, "limit"),
+                  g_str_equal(json_get_text(request->fields, "sort"), "newest")};
+}

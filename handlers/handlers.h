@@ -1,0 +1,41 @@
+/* Every handler, with the parameters of its query, by the file that holds it. */
+#pragma once
+
+#include "handlers/exchange.h"
+
+/* site.c */
+Handler get_page, get_static_file, get_openapi, get_health, get_readiness;
+
+/* keys.c */
+Handler get_study, list_keys, create_key, get_key, revoke_key;
+
+/* subjects.c */
+extern const Param subject_list_params[];
+Handler list_subjects, create_subject, get_subject, change_subject, list_subject_results;
+
+/* datasets.c */
+extern const Param inspect_params[], dataset_params[];
+Handler inspect_upload, create_dataset, list_datasets, get_dataset;
+
+/* catalogue.c */
+Handler list_recipes, list_steps;
+
+/* jobs.c */
+extern const Param job_list_params[];
+Handler list_jobs, get_job, cancel_job;
+
+/* Answers 202 with a job that was just submitted, which it takes. With `Prefer: wait`, work that ends in time is
+ * answered with its failure, or with 201 and what `get_product` says of its result. */
+bool respond_with_job(const Request *request, Response *response, json_t *job, Handler *get_product, GError **error);
+
+/* models.c */
+extern const Param model_list_params[];
+Handler train_model, list_models, get_model, activate_model, retire_model;
+
+/* results.c */
+extern const Param scoring_params[], result_list_params[];
+Handler score_spectra, list_results, get_result;
+
+/* audit.c */
+extern const Param audit_list_params[], audit_verify_params[];
+Handler list_audit, verify_audit;

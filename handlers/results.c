@@ -1,0 +1,52 @@
+#include "models/store/results.h"
+
+#include "handlers/handlers.h"
+#include "models/service/scoring.h"
+#include "models/store/subjects.h"
+
+const Param scoring_params[] = {
+    {"model", PARAM_TEXT, .help = "Run only the model with this id or name."},
+    {"modality", PARAM_TEXT, "If given, it must be the route's.", .choices = MODALITIES},
+    UPLOAD_PARAMS,
+    {0},
+};
+
+const Param result_list_params[] = {
+    {"subject", PARAM_TEXT, .help = "Only this subject's, by code or id."},
+    {"model", PARAM_TEXT, .help = "Only this model's, by id or name."},
+    PAGE_PARAMS,
+    {0},
+};
+
+static bool score(const char *modality, const Request *request, Response *response, GError **error)
+{
+    const char *named = json_get_text(request->fields, "modality");
+    if (named && !g_str_equal(named, modality))
+        return fail(error, ERROR_INVALID, "`modality` is %s, but this route scores the modality %s", named, modality);
+    Upload upload = {modality, request->files, request->fields};
+    return respond(
+        response, 201,
+        scoring_run(request->service, request->access, &upload, json_get_text(request->fields, "model"), error));
+}
+
+bool score_spectra(const Request *request, Response *response, GError **error)
+{
+    return score("spectrum", request, response, error);
+}
+
+bool list_results(const Request *request, Response *response, GError **error)
+{
+    Store *store = request_store(request);
+    const char *wanted = json_get_text(request->fields, "subject");
+    g_autofree char *subject = wanted ? subject_id_of_reference(store, request_study(request), wanted) : NULL;
+    return respond_audited(request, response, "result.list", subject,
+                           results_list(store, request_study(request), subject, json_get_text(request->fields, "model"),
+                                        request_page(request), error),
+                           error);
+}
+
+bool get_result(const Request *request, Response *response, GError **error)
+{
+    return respond_audited(request, response, "result.read", request->id,
+                           results_get(request_store(request), request_study(request), request->id, error), error);
+}

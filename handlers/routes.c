@@ -1,0 +1,55 @@
+/* Who may call what. A test holds this table against openapi/openapi.yaml. */
+#include "handlers/handlers.h"
+#include "handlers/router.h"
+
+#define OPEN 0
+#define ADMINS ROLE_ADMIN
+#define ANALYSTS (ROLE_ADMIN | ROLE_ANALYST)
+#define SCORERS (ANALYSTS | ROLE_SUBMITTER)
+#define READERS (ANALYSTS | ROLE_AUDITOR)
+#define OVERSEERS (ROLE_ADMIN | ROLE_AUDITOR)
+#define EVERY_ROLE (SCORERS | ROLE_AUDITOR)
+
+const Route routes[] = {
+    {"POST", "/v1/spectra", SCORERS, score_spectra, scoring_params, BODY_UPLOAD},
+    {"GET", "/v1/results", EVERY_ROLE, list_results, result_list_params, BODY_NONE},
+    {"GET", "/v1/results/{id}", EVERY_ROLE, get_result, NULL, BODY_NONE},
+    {"POST", "/v1/inspect", SCORERS, inspect_upload, inspect_params, BODY_UPLOAD},
+
+    {"POST", "/v1/datasets", ANALYSTS, create_dataset, dataset_params, BODY_UPLOAD},
+    {"GET", "/v1/datasets", READERS, list_datasets, page_params, BODY_NONE},
+    {"GET", "/v1/datasets/{id}", READERS, get_dataset, NULL, BODY_NONE},
+    {"GET", "/v1/recipes", EVERY_ROLE, list_recipes, NULL, BODY_NONE},
+    {"GET", "/v1/steps", EVERY_ROLE, list_steps, NULL, BODY_NONE},
+
+    {"POST", "/v1/models", ANALYSTS, train_model, NULL, BODY_JSON},
+    {"GET", "/v1/models", EVERY_ROLE, list_models, model_list_params, BODY_NONE},
+    {"GET", "/v1/models/{id}", EVERY_ROLE, get_model, NULL, BODY_NONE},
+    {"POST", "/v1/models/{id}/activate", ADMINS, activate_model, NULL, BODY_JSON},
+    {"POST", "/v1/models/{id}/retire", ADMINS, retire_model, NULL, BODY_JSON},
+
+    {"GET", "/v1/jobs", READERS, list_jobs, job_list_params, BODY_NONE},
+    {"GET", "/v1/jobs/{id}", READERS, get_job, NULL, BODY_NONE},
+    {"DELETE", "/v1/jobs/{id}", ANALYSTS, cancel_job, NULL, BODY_NONE},
+
+    {"POST", "/v1/subjects", ANALYSTS, create_subject, NULL, BODY_JSON},
+    {"GET", "/v1/subjects", READERS, list_subjects, subject_list_params, BODY_NONE},
+    {"GET", "/v1/subjects/{id}", READERS, get_subject, NULL, BODY_NONE},
+    {"PATCH", "/v1/subjects/{id}", ANALYSTS, change_subject, NULL, BODY_JSON},
+    {"GET", "/v1/subjects/{id}/results", EVERY_ROLE, list_subject_results, page_params, BODY_NONE},
+
+    {"GET", "/v1/study", EVERY_ROLE, get_study, NULL, BODY_NONE},
+    {"POST", "/v1/keys", ADMINS, create_key, NULL, BODY_JSON},
+    {"GET", "/v1/keys", OVERSEERS, list_keys, page_params, BODY_NONE},
+    {"GET", "/v1/keys/{id}", OVERSEERS, get_key, NULL, BODY_NONE},
+    {"DELETE", "/v1/keys/{id}", ADMINS, revoke_key, NULL, BODY_NONE},
+    {"GET", "/v1/audit", OVERSEERS, list_audit, audit_list_params, BODY_NONE},
+    {"GET", "/v1/audit/verify", OVERSEERS, verify_audit, audit_verify_params, BODY_NONE},
+
+    {"GET", "/", OPEN, get_page, NULL, BODY_NONE},
+    {"GET", "/static/{id}", OPEN, get_static_file, NULL, BODY_NONE},
+    {"GET", "/openapi.yaml", OPEN, get_openapi, NULL, BODY_NONE},
+    {"GET", "/healthz", OPEN, get_health, NULL, BODY_NONE},
+    {"GET", "/readyz", OPEN, get_readiness, NULL, BODY_NONE},
+    {0},
+};

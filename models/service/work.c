@@ -1,0 +1,60 @@
+#include "models/service/work.h"
+
+#include "models/base/limits.h"
+#include "models/pipeline/artifact.h"
+#include "models/pipeline/training.h"
+#include "models/store/datasets.h"
+#include "models/store/models.h"
+
+json_t *work_submit_training(Store *store, Actor actor, const json_t *request, GError **error)
+{
+    g_autoptr(json_t) fields = params_resolve(training_params, request, error);
+    g_autoptr(Batch) dataset =
+        fields ? datasets_load(store, actor.study, json_get_text(fields, "dataset"), false, error) : NULL;
+    g_autoptr(Training) training = dataset ? training_new(dataset, fields, error) : NULL;
+    return training ? jobs_submit(store, actor, "training", fields, error) : NULL;
+}
+
+static bool train(Store *store, const Job *job, Progress progress, GError **error)
+{
+    g_autoptr(json_t) fields = params_resolve(training_params, job->request, error);
+    const char *dataset_id = json_get_text(fields, "dataset");
+    g_autoptr(Batch) dataset = fields ? datasets_load(store, job->actor.study, dataset_id, true, error) : NULL;
+    g_autoptr(Training) training = dataset ? training_new(dataset, fields, error) : NULL;
+    g_autoptr(Trained) trained = training ? training_run(training, progress, error) : NULL;
+    if (!trained)
+        return false;
+    g_autoptr(GBytes) artifact = artifact_write(trained->model);
+    if (g_bytes_get_size(artifact) > LIMIT_ARTIFACT_BYTES)
+        return fail(error, ERROR_TOO_LARGE,
+                    "the model would take more than %zu MiB; reduce the features before the learner",
+                    LIMIT_ARTIFACT_BYTES / MIB);
+    NewModel model = {json_get_text(fields, "name"), dataset_id,      trained->card, trained->findings, artifact,
+                      training->design->cohort,      trained->members};
+    return models_create(store, job, &model, error);
+}
+
+bool work_run(Store *store, const Job *job, Progress progress, GError **error)
+{
+    g_autoptr(GError) reason = NULL;
+    if (train(store, job, progress, &reason))
+        return true;
+    if (error_code(reason) != ERROR_UNAVAILABLE)
+        return jobs_fail(store, job, reason, error);
+    g_propagate_error(error, g_steal_pointer(&reason));
+    return false;
+}
+
+json_t *work_await(Service *service, const char *study, const char *id, gint64 seconds, GError **error)
+{
+    gint64 deadline = g_get_monotonic_time() + seconds * G_USEC_PER_SEC;
+    for (;;) {
+        unsigned seen = store_generation(service->store);
+        json_t *job = jobs_get(service->store, study, id, error);
+        gint64 left = (deadline - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND;
+        if (!job || json_get_text(job, "finished_at") || left <= 0 || g_atomic_int_get(&service->stopping))
+            return job;
+        json_decref(job);
+        store_await(service->store, seen, (int)MIN(left, 1000));
+    }
+}

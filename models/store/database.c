@@ -1,0 +1,275 @@
+#include "models/store/database.h"
+
+#include <libpq-fe.h>
+#include <poll.h>
+
+enum { MOST_CONNECTIONS = 24, MOST_FIELDS = 16, BINARY = 1 };
+
+struct Pool {
+    char *url;
+    GMutex lock;
+    GCond freed;
+    GQueue idle;
+    size_t in_use;
+};
+
+struct Connection {
+    Pool *pool;
+    PGconn *link;
+    GHashTable *prepared; /* SQL -> statement name */
+    bool spoilt;
+    bool pending; /* statements are queued */
+};
+
+Pool *pool_new(const char *url)
+{
+    Pool *pool = g_new0(Pool, 1);
+    pool->url = g_strdup(url);
+    return pool;
+}
+
+static void connection_close(void *data)
+{
+    Connection *connection = data;
+    PQfinish(connection->link);
+    g_hash_table_unref(connection->prepared);
+    g_free(connection);
+}
+
+void pool_free(Pool *pool)
+{
+    g_queue_clear_full(&pool->idle, connection_close);
+    g_free(pool->url);
+    g_free(pool);
+}
+
+static void ignore_notice(void *context UNUSED, const char *message UNUSED)
+{
+}
+
+static Connection *connection_open(Pool *pool)
+{
+    const char *keys[] = {"connect_timeout", "fallback_application_name", "dbname", "client_encoding", NULL};
+    const char *values[] = {"5", "assayd", pool->url, "UTF8", NULL};
+    Connection *connection = g_new0(Connection, 1);
+    connection->pool = pool;
+    connection->prepared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    connection->link = PQconnectdbParams(keys, values, 1);
+    PQsetNoticeProcessor(connection->link, ignore_notice, NULL);
+    /* A reply promises that its record is on disk, whatever the server's default. The chain's lock needs a snapshot
+     * for each statement. */
+    connection->spoilt = !db_run_script(connection,
+                                        "set default_transaction_isolation = 'read committed'; set jit = off;"
+                                        "select set_config('synchronous_commit', 'on', false)"
+                                        " where current_setting('synchronous_commit') = 'off'",
+                                        NULL);
+    return connection;
+}
+
+/* An idle connection has nothing to say unless the server has hung up. */
+static bool has_input(const Connection *connection, int milliseconds)
+{
+    return poll(&(struct pollfd){.fd = PQsocket(connection->link), .events = POLLIN}, 1, milliseconds) > 0;
+}
+
+static bool report_failure(Connection *connection, const PGresult *result, GError **error)
+{
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    g_autofree char *text = g_strstrip(g_strdup(message ? message : PQerrorMessage(connection->link)));
+    bool away =
+        !state || g_str_has_prefix(state, "08") || g_str_has_prefix(state, "53") || g_str_has_prefix(state, "57");
+    connection->spoilt = true;
+    return fail(error, away ? ERROR_UNAVAILABLE : ERROR_INTERNAL, "the database %s: %s",
+                away ? "is unavailable" : "refused a statement", text);
+}
+
+Connection *db_acquire(Pool *pool, GError **error)
+{
+    g_mutex_lock(&pool->lock);
+    while (pool->in_use == MOST_CONNECTIONS)
+        g_cond_wait(&pool->freed, &pool->lock);
+    pool->in_use++;
+    g_autoptr(Connection) connection = g_queue_pop_head(&pool->idle);
+    g_mutex_unlock(&pool->lock);
+    if (connection && has_input(connection, 0))
+        g_clear_pointer(&connection, connection_close);
+    if (!connection)
+        connection = connection_open(pool);
+    return !connection->spoilt || report_failure(connection, NULL, error) ? g_steal_pointer(&connection) : NULL;
+}
+
+void db_release(Connection *connection)
+{
+    Pool *pool = connection->pool;
+    if (connection->spoilt || connection->pending || PQtransactionStatus(connection->link) != PQTRANS_IDLE)
+        g_clear_pointer(&connection, connection_close);
+    g_mutex_lock(&pool->lock);
+    if (connection)
+        g_queue_push_head(&pool->idle, connection);
+    pool->in_use--;
+    g_cond_signal(&pool->freed);
+    g_mutex_unlock(&pool->lock);
+}
+
+void rows_free(Rows *rows)
+{
+    PQclear(rows);
+}
+
+static const char *statement_name(Connection *connection, const char *sql)
+{
+    char *name = g_hash_table_lookup(connection->prepared, sql);
+    if (!name) {
+        name = g_strdup_printf("s%u", g_hash_table_size(connection->prepared));
+        g_hash_table_insert(connection->prepared, g_strdup(sql), name);
+        connection->spoilt |= !PQsendPrepare(connection->link, name, sql, 0, NULL);
+    }
+    return name;
+}
+
+static void send(Connection *connection, const char *sql, bool prepare, const Field *fields, size_t n)
+{
+    const char *values[MOST_FIELDS] = {0};
+    int lengths[MOST_FIELDS] = {0};
+    int formats[MOST_FIELDS] = {0};
+    g_assert(n <= MOST_FIELDS);
+    for (size_t i = 0; i < n; i++) {
+        values[i] = field_data(&fields[i]);
+        lengths[i] = (int)fields[i].length;
+        formats[i] = BINARY;
+    }
+    PGconn *link = connection->link;
+    connection->pending = true;
+    if (prepare ? !PQsendQueryPrepared(link, statement_name(connection, sql), (int)n, values, lengths, formats, BINARY)
+                : !PQsendQueryParams(link, sql, (int)n, NULL, values, lengths, formats, BINARY))
+        connection->spoilt = true;
+}
+
+void db_send(Connection *connection, const char *sql, const Field *fields, size_t n)
+{
+    send(connection, sql, true, fields, n);
+}
+
+void db_send_once(Connection *connection, const char *sql, const Field *fields, size_t n)
+{
+    send(connection, sql, false, fields, n);
+}
+
+Rows *db_sync(Connection *connection, GError **error)
+{
+    g_autoptr(Rows) last = NULL;
+    bool sound = !connection->spoilt && PQpipelineSync(connection->link);
+    while (sound) {
+        /* A NULL ends each statement's results; two in a row mean that the connection is gone. */
+        g_autoptr(Rows) result = PQgetResult(connection->link);
+        result = result ? result : PQgetResult(connection->link);
+        ExecStatusType status = PQresultStatus(result);
+        if (status == PGRES_PIPELINE_SYNC) {
+            connection->pending = false;
+            return g_steal_pointer(&last);
+        }
+        sound = status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK;
+        PQclear(last);
+        last = g_steal_pointer(&result);
+    }
+    report_failure(connection, last, error);
+    return NULL;
+}
+
+Rows *db_query(Connection *connection, const char *sql, const Field *fields, size_t n, GError **error)
+{
+    db_send(connection, sql, fields, n);
+    return db_sync(connection, error);
+}
+
+bool db_run(Connection *connection, const char *sql, const Field *fields, size_t n, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(connection, sql, fields, n, error);
+    return rows != NULL;
+}
+
+Rows *pool_query(Pool *pool, const char *sql, const Field *fields, size_t n, GError **error)
+{
+    g_autoptr(Connection) connection = db_acquire(pool, error);
+    return connection ? db_query(connection, sql, fields, n, error) : NULL;
+}
+
+bool db_run_script(Connection *connection, const char *script, GError **error)
+{
+    if (PQstatus(connection->link) != CONNECTION_OK)
+        return report_failure(connection, NULL, error);
+    PQexitPipelineMode(connection->link);
+    g_autoptr(Rows) result = PQexec(connection->link, script);
+    if (PQresultStatus(result) != PGRES_COMMAND_OK && PQresultStatus(result) != PGRES_TUPLES_OK)
+        return report_failure(connection, result, error);
+    return PQenterPipelineMode(connection->link) || report_failure(connection, NULL, error);
+}
+
+bool db_scan(Connection *connection, Scan scan, RowVisitor *visit, void *context, GError **error)
+{
+    g_autofree char *declare = g_strconcat("declare scan no scroll cursor for ", scan.sql, NULL);
+    g_autofree char *fetch = g_strdup_printf("fetch %d from scan", scan.rows_at_once);
+    db_send_once(connection, declare, FIELDS(field_text(scan.parameter)));
+    for (size_t fetched = (size_t)scan.rows_at_once; fetched == (size_t)scan.rows_at_once;) {
+        db_send_once(connection, fetch, NULL, 0);
+        g_autoptr(Rows) rows = db_sync(connection, error);
+        if (!rows)
+            return false;
+        fetched = rows_count(rows);
+        for (size_t row = 0; row < fetched; row++)
+            visit(context, rows, row);
+    }
+    return db_run(connection, "close scan", NULL, 0, error);
+}
+
+bool db_await_notification(Connection *connection, int milliseconds, bool *notified)
+{
+    connection->spoilt = true; /* it goes on listening, so it must not return to the pool */
+    if (has_input(connection, milliseconds) && !PQconsumeInput(connection->link))
+        return false;
+    for (PGnotify *note = NULL; (note = PQnotifies(connection->link)); PQfreemem(note))
+        *notified = true;
+    return PQstatus(connection->link) == CONNECTION_OK;
+}
+
+size_t rows_count(const Rows *rows)
+{
+    return (size_t)PQntuples(rows);
+}
+
+size_t rows_width(const Rows *rows)
+{
+    return (size_t)PQnfields(rows);
+}
+
+const char *rows_text(const Rows *rows, size_t row, size_t column)
+{
+    return PQgetisnull(rows, (int)row, (int)column) ? NULL : PQgetvalue(rows, (int)row, (int)column);
+}
+
+Field rows_field(const Rows *rows, size_t row, size_t column)
+{
+    return (Field){.data = rows_text(rows, row, column), .length = (size_t)PQgetlength(rows, (int)row, (int)column)};
+}
+
+gint64 rows_integer(const Rows *rows, size_t row, size_t column)
+{
+    Field field = rows_field(rows, row, column);
+    guint64 value = 0;
+    if (field.length == sizeof value)
+        memcpy(&value, field.data, sizeof value);
+    return (gint64)GUINT64_FROM_BE(value);
+}
+
+json_t *rows_json(const Rows *rows, size_t row, size_t column, GError **error)
+{
+    Field field = rows_field(rows, row, column);
+    json_t *value = json_parse(field.data, field.length, NULL);
+    return value ? value : fail_null(error, ERROR_INTERNAL, "a stored record is damaged; verify the audit log");
+}
+
+bool database_answers(const char *url)
+{
+    return PQping(url) == PQPING_OK;
+}

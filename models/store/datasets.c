@@ -1,0 +1,89 @@
+#include "models/store/datasets.h"
+
+#include "models/store/uploads.h"
+#include "models/store/view.h"
+
+static const View dataset_view = {"dataset", "datasets t",
+                                  "json_build_object('id', id, 'created_at', rfc3339(created_at)), card"};
+
+json_t *datasets_create(Store *store, Actor actor, const Upload *upload, const Batch *batch, const json_t *card,
+                        GError **error)
+{
+    g_autofree char *id = id_new("dataset");
+    g_autofree char *card_text = json_write(card);
+    g_autoptr(json_t) layout = layout_to_json(batch->layout);
+    g_autofree char *layout_text = json_write_exact(layout);
+    g_autoptr(Change) change = change_new(store, actor);
+    g_autoptr(json_t) subjects = upload_log_subjects(change, batch);
+    change_log(change, "dataset.create", id, NULL);
+    change_add(change, RECORD_DATASET,
+               FIELDS(field_text(id), field_text(card_text), field_text(layout_text), field_time(change->time)));
+    upload_add_records(change, upload, batch, subjects, id);
+    return change_commit(change, error) ? datasets_get(store, actor.study, id, error) : NULL;
+}
+
+json_t *datasets_get(Store *store, const char *study, const char *id, GError **error)
+{
+    return view_get(store, study, &dataset_view, id, error);
+}
+
+json_t *datasets_list(Store *store, const char *study, Page page, GError **error)
+{
+    return view_list(store, study, &dataset_view, NULL, 0, page, error);
+}
+
+static Batch *load_outline(Connection *connection, const char *study, const char *id, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(connection, "select card, layout from datasets where study = $1 and id = $2",
+                                    FIELDS(field_text(study), field_text(id)), error);
+    if (!rows || (rows_count(rows) == 0 && !fail_not_found(error, "dataset", id)))
+        return NULL;
+    g_autoptr(json_t) card = rows_json(rows, 0, 0, error);
+    g_autoptr(json_t) layout = card ? rows_json(rows, 0, 1, error) : NULL;
+    if (!layout)
+        return NULL;
+    g_autoptr(Batch) batch = batch_new(json_get_text(card, "modality"));
+    batch->independent = json_get_flag(card, "independent");
+    json_object_update(batch->declared, json_object_get(card, "declared"));
+    batch->layout = layout_from_json(layout, error);
+    return batch->layout ? g_steal_pointer(&batch) : NULL;
+}
+
+typedef struct {
+    Batch *batch;
+    bool damaged;
+} Loading;
+
+static void visit_sample(void *context, const Rows *rows, size_t row)
+{
+    Loading *loading = context;
+    const Layout *layout = loading->batch->layout;
+    g_autoptr(json_t) description = rows_json(rows, row, 2, NULL);
+    Sample *sample = sample_from_description(description);
+    g_ptr_array_add(loading->batch->samples, sample);
+    sample->upload = g_strdup(rows_text(rows, row, 0));
+    sample->position = (size_t)rows_integer(rows, row, 1);
+    sample->layout = layout_ref(layout);
+    Field values = rows_field(rows, row, 3);
+    loading->damaged |= !sample_name(sample) || (values.data && values.length != layout->width * sizeof(double));
+    if (values.data && !loading->damaged)
+        sample->values = matrix_from(values.data, 1, layout->width);
+}
+
+Batch *datasets_load(Store *store, const char *study, const char *id, bool with_values, GError **error)
+{
+    g_autoptr(Connection) connection = db_acquire(store->pool, error);
+    g_autoptr(Batch) batch = connection ? load_outline(connection, study, id, error) : NULL;
+    if (!batch)
+        return NULL;
+    g_autofree char *sql = g_strdup_printf("select upload, position, description, %s from uploads u join samples"
+                                           " on upload = u.id where dataset = $1 order by u.entry, position",
+                                           with_values ? "measurements" : "null");
+    Loading loading = {batch, false};
+    db_send(connection, "begin read only", NULL, 0);
+    if (!db_scan(connection, (Scan){sql, id, with_values ? 64 : 4096}, visit_sample, &loading, error) ||
+        !db_run(connection, "commit", NULL, 0, error))
+        return NULL;
+    return loading.damaged ? fail_null(error, ERROR_INTERNAL, "a stored sample is damaged; verify the audit log")
+                           : g_steal_pointer(&batch);
+}

@@ -1,0 +1,21 @@
+/* The store's parts, for the files of this folder alone. */
+#pragma once
+
+#include "models/store/database.h"
+#include "models/store/store.h"
+
+#define NOTIFY_SQL "select pg_notify('assayd', '')"
+
+struct Store {
+    Pool *pool;
+    Secrets *secrets;
+    GMutex lock;
+    GCond stirred;
+    unsigned generation;
+    GThread *listener;
+    int closing;
+    GHashTable *lanes; /* study -> its changes that wait to be committed */
+};
+
+/* Gives a study's chain its head, unless it has one. */
+bool chain_start(Store *store, Connection *connection, const char *study, GError **error);

@@ -1,0 +1,128 @@
+#include "models/store/models.h"
+
+#include "models/store/job_outcome.h"
+#include "models/store/view.h"
+
+#define IDENTITY "'id', id, 'name', name, 'version', version, 'state', state"
+#define MODEL_OBJECTS "json_build_object(" IDENTITY ", 'dataset', dataset, 'created_at', rfc3339(created_at)), card"
+
+static const View model_view = {"model", "models_now t", MODEL_OBJECTS};
+static const View findings_view = {"model", "models_now t",
+                                   MODEL_OBJECTS ", concat('{\"findings\":', findings, '}'),"
+                                                 " json_build_object('samples', " SAMPLE_FINDINGS_SQL ")"};
+
+typedef struct {
+    const Job *job;
+    const NewModel *model;
+} Product;
+
+static bool add_version(Change *change, Connection *connection, gint64 next_entry UNUSED, GError **error)
+{
+    const Product *product = change->context;
+    const NewModel *model = product->model;
+    const char *id = change_keep(change, id_new("model"));
+    g_autofree char *url = g_strconcat("/v1/models/", id, NULL);
+    g_autoptr(Rows) latest = db_query(connection, "select max(version) from models where study = $1 and name = $2",
+                                      FIELDS(field_text(change->actor.study), field_text(model->name)), error);
+    if (!latest || !job_succeed(connection, product->job, url, error))
+        return false;
+    const char *card = change_keep(change, json_write(model->card));
+    const char *findings = change_keep(change, json_write(model->findings));
+    change_log(change, "model.create", id, product->job->id);
+    change_add(change, RECORD_MODEL,
+               FIELDS(field_text(id), field_text(model->name), field_integer(rows_integer(latest, 0, 0) + 1),
+                      field_text(model->dataset), field_text(card), field_text(findings),
+                      field_bytes(g_bytes_get_data(model->artifact, NULL), g_bytes_get_size(model->artifact)),
+                      field_time(change->time)));
+    sample_findings_add(change, id, model->cohort, model->members);
+    return true;
+}
+
+bool models_create(Store *store, const Job *job, const NewModel *model, GError **error)
+{
+    g_autoptr(Change) change = change_new(store, job->actor);
+    change->guard = add_version;
+    change->context = &(Product){job, model};
+    change->announce = true;
+    return change_commit(change, error);
+}
+
+typedef struct {
+    const char *id, *state, *reason;
+} Transition;
+
+static void log_transition(Change *change, Transition to, const char *note)
+{
+    change_log(change, g_str_equal(to.state, "active") ? "model.activate" : "model.retire", to.id, note);
+    change_add(change, RECORD_MODEL_STATE,
+               FIELDS(field_text(to.id), field_text(to.state), field_text(to.reason), field_time(change->time)));
+}
+
+static bool change_state(Change *change, Connection *connection, gint64 next_entry UNUSED, GError **error)
+{
+    const Transition *wanted = change->context;
+    g_autoptr(Rows) rows = db_query(connection,
+                                    "select state, (select id from models_now where study = $1 and name = m.name"
+                                    " and state = 'active' limit 1) from models_now m where study = $1 and id = $2",
+                                    FIELDS(field_text(change->actor.study), field_text(wanted->id)), error);
+    if (!rows || rows_count(rows) == 0)
+        return rows && fail_not_found(error, "model", wanted->id);
+    if (g_str_equal(rows_text(rows, 0, 0), wanted->state))
+        return true;
+    const char *active = change_keep(change, g_strdup(rows_text(rows, 0, 1)));
+    if (active && g_str_equal(wanted->state, "active"))
+        log_transition(change, (Transition){active, "retired", "replaced by another version"}, wanted->id);
+    log_transition(change, *wanted, NULL);
+    return true;
+}
+
+json_t *models_set_state(Store *store, Actor actor, const char *id, const char *state, const char *reason,
+                         GError **error)
+{
+    g_autoptr(Change) change = change_new(store, actor);
+    change->guard = change_state;
+    change->context = &(Transition){id, state, reason};
+    change->announce = true;
+    return change_commit(change, error) ? models_get(store, actor.study, id, false, error) : NULL;
+}
+
+json_t *models_get(Store *store, const char *study, const char *id, bool with_findings, GError **error)
+{
+    json_t *model = view_get(store, study, with_findings ? &findings_view : &model_view, id, error);
+    if (model && with_findings)
+        sample_findings_place(model);
+    return model;
+}
+
+json_t *models_list(Store *store, const char *study, const json_t *filters, Page page, GError **error)
+{
+    return view_list(
+        store, study, &model_view,
+        FILTERS({"name = ?", json_get_text(filters, "name")}, {"state = ?", json_get_text(filters, "state")}), page,
+        error);
+}
+
+json_t *models_find(Store *store, const char *study, const char *reference, GError **error)
+{
+    g_autoptr(Rows) rows =
+        pool_query(store->pool,
+                   "select coalesce(json_agg(json_build_object(" IDENTITY ") order by name), '[]') from"
+                   " (select id, name, version, state from models_now where study = $1"
+                   "  and coalesce($2::text in (id, name), state = 'active')"
+                   "  order by id = $2 desc, state = 'active' desc, version desc"
+                   "  limit case when $2 is not null then 1 end) m",
+                   FIELDS(field_text(study), field_text(reference)), error);
+    return rows ? rows_json(rows, 0, 0, error) : NULL;
+}
+
+GBytes *models_artifact(Store *store, const char *study, const char *id, GError **error)
+{
+    Rows *rows = pool_query(store->pool, "select (select artifact from models where study = $1 and id = $2)",
+                            FIELDS(field_text(study), field_text(id)), error);
+    if (!rows)
+        return NULL;
+    Field artifact = rows_field(rows, 0, 0);
+    g_autoptr(GBytes) bytes =
+        g_bytes_new_with_free_func(artifact.data, artifact.length, (GDestroyNotify)rows_free, rows);
+    return artifact.data || fail_not_found(error, "model", id) ? g_steal_pointer(&bytes) : NULL;
+}

@@ -1,0 +1,32 @@
+/* Trained models, their versions and their states: candidate, active or retired. */
+#pragma once
+
+#include "models/base/cohort.h"
+#include "models/store/jobs.h"
+
+typedef struct {
+    const char *name, *dataset;
+    const json_t *card, *findings;
+    GBytes *artifact;
+    const Cohort *cohort;  /* that it was trained on */
+    const json_t *members; /* what was found for each of its members */
+} NewModel;
+
+/* Stores the next version of that name as a candidate and finishes the job, or does neither. */
+bool models_create(Store *store, const Job *job, const NewModel *model, GError **error);
+
+/* Activating a model retires the active version of its name. `reason` may be NULL. */
+json_t *models_set_state(Store *store, Actor actor, const char *id, const char *state, const char *reason,
+                         GError **error);
+
+/* With the findings, which name the training subjects, or without. */
+json_t *models_get(Store *store, const char *study, const char *id, bool with_findings, GError **error);
+
+/* `filters` may hold `name` and `state`. */
+json_t *models_list(Store *store, const char *study, const json_t *filters, Page page, GError **error);
+
+/* A list of {"id", "name", "version", "state"}: of the active models, or of the one that `reference` means. That is
+ * the model with that id, or else the active version of that name, or else its latest. */
+json_t *models_find(Store *store, const char *study, const char *reference, GError **error);
+
+GBytes *models_artifact(Store *store, const char *study, const char *id, GError **error);

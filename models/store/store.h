@@ -1,0 +1,41 @@
+/* The records in PostgreSQL. Every call names the study, and another study's ids are not found. */
+#pragma once
+
+#include "models/base/json.h"
+
+typedef struct Store Store;
+
+/* Who acts, and where. */
+typedef struct {
+    const char *study;
+    const char *name; /* a key's id, or "operator" for the command line */
+} Actor;
+
+/* The chain that records keys which belong to no study. */
+#define UNKNOWN_KEYS "unknown-keys"
+
+/* Applies the migrations, and refuses secrets other than those that the database was first used with. */
+Store *store_open(const char *url, const char *secrets_file, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+bool store_ping(Store *store, GError **error);
+
+/* Starts to hear of changes that other processes make. */
+void store_listen(Store *store);
+
+/* A number that moves on whenever a key, a model's state or a job changes, here or elsewhere. */
+unsigned store_generation(Store *store);
+
+/* Waits until it has moved on from `seen`, or the time is up. */
+void store_await(Store *store, unsigned seen, int milliseconds);
+
+/* Moves it on, and wakes all who wait. */
+void store_stir(Store *store);
+
+/* Which part of a list is wanted. */
+typedef struct {
+    gint64 cursor; /* 0 for the start */
+    size_t limit;
+    bool newest_first;
+} Page;

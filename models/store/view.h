@@ -1,0 +1,27 @@
+/* Reading records as JSON, one at a time or a page at a time, always within one study. */
+#pragma once
+
+#include "models/store/internal.h"
+
+typedef struct {
+    const char *noun;
+    const char *from;    /* its main table is `t`, which has `study` and `entry` */
+    const char *objects; /* columns that each hold a JSON object; they are merged */
+} View;
+
+/* A condition with one `?` for its value. One without a value is left out. */
+typedef struct {
+    const char *condition;
+    const char *value;
+} Filter;
+
+#define FILTERS(...) (const Filter[]){__VA_ARGS__}, sizeof((const Filter[]){__VA_ARGS__}) / sizeof(Filter)
+
+/* {"items", "next"} */
+json_t *view_list(Store *store, const char *study, const View *view, const Filter *filters, size_t n, Page page,
+                  GError **error);
+
+/* The record with that id, or ERROR_NOT_FOUND. */
+json_t *view_get(Store *store, const char *study, const View *view, const char *id, GError **error);
+
+bool fail_not_found(GError **error, const char *noun, const char *id);

@@ -1,0 +1,79 @@
+#include "server/demo.h"
+
+#include "models/service/intake.h"
+#include "models/service/synthetic.h"
+#include "models/service/work.h"
+#include "models/store/models.h"
+
+#include <errno.h>
+
+typedef struct {
+    const char *name, *modality, *recipe;
+    GPtrArray *(*synthesise)(Synthesis synthesis);
+    size_t controls, cases, replicates;
+} Showpiece;
+
+static const Showpiece showpieces[] = {
+    {"synthetic-ftir", "spectrum", "ftir-biomarkers", synthetic_spectra, 40, 45, 3},
+};
+
+static bool write_example(const char *folder, const char *name, GPtrArray *taken, GError **error)
+{
+    g_autoptr(GPtrArray) files = taken;
+    const File *file = files->pdata[0];
+    g_autofree char *path = g_strconcat(folder, "/", name, strrchr(file->name, '.'), NULL);
+    return g_file_set_contents(path, g_bytes_get_data(file->bytes, NULL), (gssize)g_bytes_get_size(file->bytes), error);
+}
+
+static bool write_examples(const Installation *installation, const Showpiece *piece, GPtrArray *cohort, GError **error)
+{
+    g_autofree char *folder = g_build_filename(installation->data_dir, "examples", NULL);
+    if (g_mkdir_with_parents(folder, 0700) != 0)
+        return fail(error, ERROR_INTERNAL, "cannot make %s: %s", folder, g_strerror(errno));
+    g_autofree char *cohort_name = g_strconcat(piece->modality, "-cohort", NULL);
+    g_autofree char *case_name = g_strconcat(piece->modality, "-case", NULL);
+    g_autofree char *control_name = g_strconcat(piece->modality, "-control", NULL);
+    return write_example(folder, cohort_name, g_ptr_array_ref(cohort), error) &&
+           write_example(folder, case_name, piece->synthesise((Synthesis){"synthetic-case-", 0, 1, 1, 2, 2, false}),
+                         error) &&
+           write_example(folder, control_name,
+                         piece->synthesise((Synthesis){"synthetic-control-", 1, 0, 1, 0, 3, false}), error);
+}
+
+static bool train(Store *store, Actor actor, const Showpiece *piece, const GPtrArray *cohort, GError **error)
+{
+    g_autoptr(json_t) dataset =
+        intake_dataset(store, actor, &(Upload){piece->modality, cohort, NULL}, piece->name, error);
+    if (!dataset)
+        return false;
+    g_autoptr(json_t) request = json_pack("{ss sO ss ss}", "name", piece->name, "dataset",
+                                          json_object_get(dataset, "id"), "recipe", piece->recipe, "positive", "case");
+    g_autoptr(json_t) submitted = work_submit_training(store, actor, request, error);
+    g_autoptr(Job) job = submitted ? jobs_claim(store, json_get_text(submitted, "id"), error) : NULL;
+    if (!job || !work_run(store, job, (Progress){0}, error))
+        return false;
+    g_autoptr(json_t) ended = jobs_get(store, actor.study, job->id, error);
+    const char *url = json_get_text(ended, "result");
+    if (!url)
+        return ended && fail(error, ERROR_INTERNAL, "the demo's training failed: %s", json_get_text(ended, "error"));
+    g_autoptr(json_t) active = models_set_state(store, actor, strrchr(url, '/') + 1, "active", "the demo", error);
+    return active != NULL;
+}
+
+bool demo_prepare(const Installation *installation, GError **error)
+{
+    g_autofree char *study = installation_found_study(installation, "demo", "demo.key", error);
+    for (const Showpiece *piece = showpieces; study && piece < showpieces + G_N_ELEMENTS(showpieces); piece++) {
+        g_autoptr(json_t) found = models_find(installation->store, study, piece->name, error);
+        if (!found)
+            return false;
+        if (json_array_size(found) > 0)
+            continue;
+        g_autoptr(GPtrArray) cohort =
+            piece->synthesise((Synthesis){"synthetic-", piece->controls, piece->cases, piece->replicates, 1, 1, true});
+        if (!write_examples(installation, piece, cohort, error) ||
+            !train(installation->store, (Actor){study, "operator"}, piece, cohort, error))
+            return false;
+    }
+    return study != NULL;
+}
