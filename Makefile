@@ -15,10 +15,10 @@ BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libjansson-dev libmicr
 	libopenblas-pthread-dev liblapacke-dev libfftw3-dev libsvm-dev r-mathlib libcsv-dev libarchive-dev \
 	libjs-chart.js postgresql
 RUN_PACKAGES := curl jq
-BENCH_PACKAGES := python3 python3-requests python3-numpy wrk
+BENCH_PACKAGES := python3 python3-requests python3-numpy python3-psycopg2
 TEST_PACKAGES := $(RUN_PACKAGES) libcriterion-dev python3 python3-pytest python3-requests python3-jsonschema \
 	python3-yaml python3-numpy python3-scipy python3-sklearn python3-statsmodels python3-psycopg2 python3-selenium \
-	chromium chromium-driver openssl
+	chromium chromium-driver openssl procps
 LINT_PACKAGES := libcriterion-dev clang-format clang-tidy libomp-dev python3 flake8 shellcheck eslint node-typescript
 
 .PHONY: build run test lint format bench install clean
@@ -37,7 +37,7 @@ $$root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-re
 endef
 
 # The compiler's flags come from packages that may just have been installed, so a second make works them out.
-compile = @$(MAKE) --no-print-directory -j$(JOBS) COMPILING=1
+compile = @$(MAKE) --silent --no-print-directory -j$(JOBS) COMPILING=1
 
 build:
 	$(call need,$(BUILD_PACKAGES))
@@ -49,8 +49,8 @@ run: build
 
 test: build
 	$(call need,$(TEST_PACKAGES))
-	$(compile) build/unit-tests
-	$(compile) OUT=build/sanitized build/sanitized/assayd build/sanitized/unit-tests
+	$(compile) build/unit-tests build/probe
+	$(compile) OUT=build/sanitized $(addprefix build/sanitized/,assayd unit-tests probe)
 	@$(PYTHON) tests/run.py
 
 lint: build
@@ -100,13 +100,13 @@ ASSETS := $(sort $(wildcard migrations/*.sql models/pipeline/recipes/*.json open
 objects = $(patsubst %.c,$(OUT)/%.o,$(filter $(addsuffix /%.c,$(1)),$(C_FILES)))
 SHARED_OBJECTS := $(call objects,models handlers) $(OUT)/assets.o
 
-$(OUT)/assayd: $(call objects,server) $(SHARED_OBJECTS)
+$(OUT)/assayd: $(call objects,server)
+$(OUT)/probe: $(call objects,tests/reference)
+$(OUT)/unit-tests: $(call objects,tests/unit)
+$(OUT)/unit-tests: LINK_FLAGS += -lcriterion
+$(OUT)/assayd $(OUT)/probe $(OUT)/unit-tests: $(SHARED_OBJECTS)
 	@echo "Linking $@"
 	@$(CC) $(CODE_FLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS)
-
-$(OUT)/unit-tests: $(call objects,tests/unit) $(SHARED_OBJECTS)
-	@echo "Linking $@"
-	@$(CC) $(CODE_FLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) -lcriterion
 
 $(OUT)/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -21,9 +21,21 @@ static size_t find_start(const Table *table)
     return row;
 }
 
+/* Several numbers in the header are the axis of a wide table, unless the corner says that the first column is. */
+static bool header_is_axis(const Table *table, size_t header)
+{
+    size_t corner = first_filled(table, table->n_rows - 1);
+    size_t last = table_row_width(table, header) - 1;
+    const char *title = table_cell(table, header, corner);
+    return last >= corner + 2 && table_is_number(table, header, last) && table_is_number(table, header, last - 1) &&
+           sheet_field(title) == N_FIELDS &&
+           !g_regex_match_simple("wave|shift|cm|nm|axis|^x$", title, G_REGEX_CASELESS, 0);
+}
+
 static bool detect(const Source *source)
 {
-    return find_start(source->table) < source->table->n_rows;
+    size_t start = find_start(source->table);
+    return start < source->table->n_rows && !(start > 0 && header_is_axis(source->table, start - 1));
 }
 
 static bool describe_column(const Table *table, size_t start, size_t axis, size_t column, Sample *sample,

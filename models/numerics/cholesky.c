@@ -10,12 +10,12 @@ static inline double short_dot(const double *a, const double *b, size_t n)
     return sum;
 }
 
-size_t cholesky_factor(double *matrix, size_t n)
+size_t cholesky_factor(double *matrix, size_t n, double tolerance)
 {
     for (size_t j = 0; j < n; j++) {
         double *pivot_row = matrix + j * n;
         double pivot = pivot_row[j] - short_dot(pivot_row, pivot_row, j);
-        if (!(pivot > 1e-12 * pivot_row[j]))
+        if (!(pivot > tolerance * pivot_row[j]))
             return j;
         pivot_row[j] = sqrt(pivot);
         double inverse = 1 / pivot_row[j];

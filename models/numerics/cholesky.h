@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 /* Replaces the lower triangle by L, where L L' is the matrix. Returns n, or else the first row that is a linear
- * combination of those before it, to within rounding. */
-size_t cholesky_factor(double *matrix, size_t n);
+ * combination of those before it but for that share of its diagonal. */
+size_t cholesky_factor(double *matrix, size_t n, double tolerance);
 
 /* Solves L L' x = b in place. */
 void cholesky_solve(const double *factor, size_t n, double *b);

@@ -15,6 +15,11 @@ enum { MOST_NEWTON_STEPS = 40, MOST_FIRTH_STEPS = 500, MOST_HALVINGS = 30 };
 /* No Newton step moves a linear predictor further than this, which keeps a poor start from overshooting. */
 static const double LONGEST_STEP = 10;
 
+/* The share of a column's variance that the others must leave unexplained: for it to enter the model, and then, under
+ * the weights of a fit, for that fit to go on. */
+static const double REDUNDANT = 1e-9;
+static const double SINGULAR = 1e-14;
+
 /* The parts of the work area: five vectors of n, then one of p, then a matrix of p by p. */
 typedef struct {
     double *eta, *chance, *weight, *residual, *scratch, *step, *information;
@@ -85,7 +90,7 @@ VECTORISED static void predict(const Logit *logit, Work work)
 }
 
 /* Factors X' W X, and returns the number of leading terms that are independent. */
-VECTORISED static size_t factor_information(const Logit *logit, Work work)
+VECTORISED static size_t factor_information(const Logit *logit, Work work, double tolerance)
 {
     for (size_t j = 0; j < logit->p; j++) {
         const double *x = column(logit, j);
@@ -94,7 +99,7 @@ VECTORISED static size_t factor_information(const Logit *logit, Work work)
             work.scratch[i] = work.weight[i] * x[i];
         project(logit, work.scratch, j + 1, work.information + j * logit->p);
     }
-    return cholesky_factor(work.information, logit->p);
+    return cholesky_factor(work.information, logit->p, tolerance);
 }
 
 /* Sets the Newton step for the residuals and its effect on the linear predictors, in the scratch vector. Returns its
@@ -138,7 +143,7 @@ static bool maximise_likelihood(Logit *logit, double tolerance)
     Work work = work_of(logit);
     for (int iteration = 0; iteration < MOST_NEWTON_STEPS; iteration++) {
         predict(logit, work);
-        if (separates(logit, work) || factor_information(logit, work) < logit->p)
+        if (separates(logit, work) || factor_information(logit, work, SINGULAR) < logit->p)
             return false;
         double length = newton_step(logit, work);
         double move = longest_move(logit, work);
@@ -154,7 +159,7 @@ static bool maximise_likelihood(Logit *logit, double tolerance)
 static double penalised_likelihood(const Logit *logit, Work work)
 {
     predict(logit, work);
-    if (factor_information(logit, work) < logit->p)
+    if (factor_information(logit, work, SINGULAR) < logit->p)
         return -INFINITY;
     double sum = 0.5 * cholesky_log_determinant(work.information, logit->p);
     double likelihood = 1; /* a logarithm for every few observations is enough */
@@ -184,10 +189,6 @@ static bool maximise_penalised_likelihood(Logit *logit, double tolerance)
 {
     Work work = work_of(logit);
     double best = penalised_likelihood(logit, work);
-    if (!isfinite(best)) {
-        memset(logit->beta, 0, logit->p * sizeof *logit->beta);
-        best = penalised_likelihood(logit, work);
-    }
     for (int iteration = 0; isfinite(best) && iteration < MOST_FIRTH_STEPS; iteration++) {
         correct_residuals(logit, work);
         if (newton_step(logit, work) < tolerance)
@@ -218,11 +219,15 @@ bool logit_fit(Logit *logit, double tolerance)
     logit->firth = !found;
     if (!found) {
         memcpy(logit->beta, start, bytes);
-        if (!maximise_penalised_likelihood(logit, tolerance))
-            return false;
+        found = maximise_penalised_likelihood(logit, tolerance);
     }
-    cholesky_invert(work_of(logit).information, logit->p, logit->root);
-    return true;
+    if (!found) {
+        memset(logit->beta, 0, bytes);
+        found = maximise_penalised_likelihood(logit, tolerance);
+    }
+    if (found)
+        cholesky_invert(work_of(logit).information, logit->p, logit->root);
+    return found;
 }
 
 double logit_covariance(const Logit *logit, size_t a, size_t b)
@@ -268,8 +273,8 @@ Logit *logit_new(const Matrix *features, const double *outcome)
             column(logit, j)[i] = j ? matrix_row(features, i)[j - 1] : 1;
     }
     predict(logit, work_of(logit));
-    for (size_t sound = 0; (sound = factor_information(logit, work_of(logit))) < logit->p;)
-        drop_term(logit, sound);
+    for (size_t sound = 0; (sound = factor_information(logit, work_of(logit), REDUNDANT)) < logit->p || logit->p > n;)
+        drop_term(logit, MIN(sound, n));
     return logit;
 }
 

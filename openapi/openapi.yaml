@@ -1,0 +1,1072 @@
+openapi: 3.1.0
+info:
+  title: assayd
+  version: 0.1.0
+  license: {name: GPL-3.0-or-later, identifier: GPL-3.0-or-later}
+  description: >-
+    Trains diagnostic models on labelled cohorts, and scores new samples with them. For research use only.
+    Everything belongs to the study of the key, and an id from another study is not found. Each operation lists
+    the roles that may call it in `x-roles`. Unknown fields and parameters are refused by name. An undefined or
+    infinite figure is null. Times are RFC 3339 in UTC.
+servers:
+  - url: /
+security:
+  - key: []
+tags:
+  - {name: Scoring, description: New samples and their results.}
+  - {name: Cohorts, description: Uploads to train on.}
+  - {name: Models, description: 'Recipes, training and versions.'}
+  - {name: Jobs, description: Long work.}
+  - {name: Subjects, description: The people whom samples come from.}
+  - {name: Access, description: Studies and keys.}
+  - {name: Audit, description: The chained log.}
+  - {name: Site, description: What needs no key.}
+
+paths:
+  /v1/spectra:
+    post:
+      operationId: scoreSpectra
+      tags: [Scoring]
+      summary: Score spectra
+      description: >-
+        Runs every active model that fits the upload, or only the one in `model`. There is a result for each specimen
+        and model. If no model fits, the 422 says what each one lacks.
+      x-roles: [admin, analyst, submitter]
+      parameters:
+        - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/fields'
+      requestBody: {$ref: '#/components/requestBodies/Spectra'}
+      responses:
+        '201':
+          description: The results, which are stored and audited.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Scored'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/results:
+    get:
+      operationId: listResults
+      tags: [Scoring]
+      summary: List results
+      x-roles: [admin, analyst, submitter, auditor]
+      parameters:
+        - {name: subject, in: query, description: 'Only those of this subject, by code or id.', schema: {type: string}}
+        - {name: model, in: query, description: 'Only those of this model, by id or name.', schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of results.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Result'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/results/{id}:
+    get:
+      operationId: getResult
+      tags: [Scoring]
+      summary: Get a result
+      x-roles: [admin, analyst, submitter, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The result, as it was first sent.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Result'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/inspect:
+    post:
+      operationId: inspect
+      tags: [Cohorts]
+      summary: Say what an upload holds, and store nothing
+      x-roles: [admin, analyst, submitter]
+      parameters:
+        - $ref: '#/components/parameters/modality'
+        - {name: values, in: query, description: 'Also give the axes and values.', schema: {type: boolean}}
+        - $ref: '#/components/parameters/name'
+        - $ref: '#/components/parameters/independent'
+        - $ref: '#/components/parameters/fields'
+      requestBody: {$ref: '#/components/requestBodies/Upload'}
+      responses:
+        '200':
+          description: What was read.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Inspection'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/datasets:
+    post:
+      operationId: createDataset
+      tags: [Cohorts]
+      summary: Upload a cohort
+      x-roles: [admin, analyst]
+      parameters:
+        - $ref: '#/components/parameters/modality'
+        - $ref: '#/components/parameters/name'
+        - $ref: '#/components/parameters/independent'
+        - $ref: '#/components/parameters/fields'
+      requestBody: {$ref: '#/components/requestBodies/Upload'}
+      responses:
+        '201':
+          description: The dataset.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Dataset'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listDatasets
+      tags: [Cohorts]
+      summary: List datasets
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of datasets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Dataset'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/datasets/{id}:
+    get:
+      operationId: getDataset
+      tags: [Cohorts]
+      summary: Get a dataset
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The dataset.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Dataset'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/recipes:
+    get:
+      operationId: listRecipes
+      tags: [Models]
+      summary: The named recipes, in full
+      x-roles: [admin, analyst, submitter, auditor]
+      responses:
+        '200':
+          description: All of them.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Recipe'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/steps:
+    get:
+      operationId: listSteps
+      tags: [Models]
+      summary: Every step and learner, with its parameters
+      x-roles: [admin, analyst, submitter, auditor]
+      responses:
+        '200':
+          description: All of them.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Catalogue'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models:
+    post:
+      operationId: trainModel
+      tags: [Models]
+      summary: Train and validate a model
+      description: >-
+        A request that cannot work is refused at once, and no job is made. A job that fails within the wait is
+        answered with its error.
+      x-roles: [admin, analyst]
+      parameters:
+        - $ref: '#/components/parameters/Prefer'
+      requestBody: {$ref: '#/components/requestBodies/Training'}
+      responses:
+        '201':
+          description: The model, where it was finished within the wait.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
+        '202':
+          description: The job, with its address in `Location`.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listModels
+      tags: [Models]
+      summary: List models, without their findings
+      x-roles: [admin, analyst, submitter, auditor]
+      parameters:
+        - {name: name, in: query, description: 'Only the versions of this name.', schema: {type: string}}
+        - {name: state, in: query, description: 'Only these.', schema: {enum: [candidate, active, retired]}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of models. A submitter sees the active ones alone.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Model'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}:
+    get:
+      operationId: getModel
+      tags: [Models]
+      summary: Get a model
+      x-roles: [admin, analyst, submitter, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The model. A submitter gets only an active one, without findings.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/activate:
+    post:
+      operationId: activateModel
+      tags: [Models]
+      summary: Activate a model, and retire the active version of its name
+      x-roles: [admin]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {$ref: '#/components/requestBodies/Reason'}
+      responses:
+        '200':
+          description: The model.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/retire:
+    post:
+      operationId: retireModel
+      tags: [Models]
+      summary: Retire a model
+      x-roles: [admin]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {$ref: '#/components/requestBodies/Reason'}
+      responses:
+        '200':
+          description: The model.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs:
+    get:
+      operationId: listJobs
+      tags: [Jobs]
+      summary: List jobs
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - {name: state, in: query, description: 'Only these.', schema: {enum: [queued, running, succeeded, failed, cancelled]}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of jobs.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Job'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/jobs/{id}:
+    get:
+      operationId: getJob
+      tags: [Jobs]
+      summary: Get a job, or wait for it to end
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/Prefer'
+      responses:
+        '200':
+          description: The job.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: cancelJob
+      tags: [Jobs]
+      summary: Cancel a job
+      x-roles: [admin, analyst]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The cancelled job. One that has ended otherwise gives 409.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/subjects:
+    post:
+      operationId: createSubject
+      tags: [Subjects]
+      summary: Create a subject
+      description: >-
+        Uploads create the subjects that they name, so this is needed only to give attributes beforehand.
+      x-roles: [admin, analyst]
+      requestBody: {$ref: '#/components/requestBodies/NewSubject'}
+      responses:
+        '201':
+          description: The subject.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Subject'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listSubjects
+      tags: [Subjects]
+      summary: List subjects
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - {name: subject, in: query, description: 'Only the one with this code.', schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of subjects.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Subject'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/subjects/{id}:
+    get:
+      operationId: getSubject
+      tags: [Subjects]
+      summary: Get a subject by id or code
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The subject, with every version of its attributes.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Subject'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    patch:
+      operationId: changeSubject
+      tags: [Subjects]
+      summary: Change the attributes of a subject
+      x-roles: [admin, analyst]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      requestBody: {$ref: '#/components/requestBodies/SubjectChange'}
+      responses:
+        '200':
+          description: The subject.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Subject'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/subjects/{id}/results:
+    get:
+      operationId: listSubjectResults
+      tags: [Subjects]
+      summary: The results of a subject over time
+      x-roles: [admin, analyst, submitter, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of results, in the order in which they were made.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Result'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/study:
+    get:
+      operationId: getStudy
+      tags: [Access]
+      summary: The study and role of this key
+      x-roles: [admin, analyst, submitter, auditor]
+      responses:
+        '200':
+          description: The study.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Study'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/keys:
+    post:
+      operationId: createKey
+      tags: [Access]
+      summary: Make a key
+      x-roles: [admin]
+      requestBody: {$ref: '#/components/requestBodies/NewKey'}
+      responses:
+        '201':
+          description: The record, with the key itself, which is never shown again.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Key'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listKeys
+      tags: [Access]
+      summary: List keys
+      x-roles: [admin, auditor]
+      parameters:
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of keys.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Key'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/keys/{id}:
+    get:
+      operationId: getKey
+      tags: [Access]
+      summary: Get the record of a key
+      x-roles: [admin, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The record.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Key'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    delete:
+      operationId: revokeKey
+      tags: [Access]
+      summary: Revoke a key
+      x-roles: [admin]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The record. The last working admin key gives 409.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Key'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/audit:
+    get:
+      operationId: listAudit
+      tags: [Audit]
+      summary: Read the audit log
+      x-roles: [admin, auditor]
+      parameters:
+        - {name: action, in: query, description: 'Only this action, such as result.create.', schema: {type: string}}
+        - {name: actor, in: query, description: 'Only what the key with this id did.', schema: {type: string}}
+        - {name: target, in: query, description: 'Only what concerned this id.', schema: {type: string}}
+        - $ref: '#/components/parameters/chain'
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of entries.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/AuditEntry'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/audit/verify:
+    get:
+      operationId: verifyAudit
+      tags: [Audit]
+      summary: Verify the audit log and every record that it covers
+      x-roles: [admin, auditor]
+      parameters:
+        - $ref: '#/components/parameters/chain'
+      responses:
+        '200':
+          description: The verdict.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Verification'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /:
+    get:
+      operationId: getPage
+      tags: [Site]
+      summary: The web page
+      security: []
+      responses:
+        '200':
+          description: The page.
+          content: {text/html: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /static/{id}:
+    get:
+      operationId: getStaticFile
+      tags: [Site]
+      summary: A file of the web page
+      security: []
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The file.
+          content: {text/javascript: {schema: {type: string}}, text/css: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /openapi.yaml:
+    get:
+      operationId: getOpenApi
+      tags: [Site]
+      summary: This description
+      security: []
+      responses:
+        '200':
+          description: The file.
+          content: {application/yaml: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [Site]
+      summary: Whether the process runs
+      security: []
+      responses:
+        '200':
+          description: It does.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Health'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Site]
+      summary: Whether the database answers
+      security: []
+      responses:
+        '200':
+          description: It does; otherwise 503.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Health'}}}
+        default: {$ref: '#/components/responses/Problem'}
+
+components:
+  securitySchemes:
+    key: {type: http, scheme: bearer}
+
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    cursor: {name: cursor, in: query, description: The `next` of the page before., schema: {type: string}}
+    sort: {name: sort, in: query, description: Which come first., schema: {enum: [oldest, newest], default: oldest}}
+    chain:
+      name: chain
+      in: query
+      description: The chain of the study, or that of keys which belong to no study.
+      schema: {enum: [study, unknown-keys], default: study}
+    model:
+      name: model
+      in: query
+      description: >-
+        Run only this model: an id, or a name, which means its active version or else its latest. It may be a
+        candidate, except for a submitter.
+      schema: {type: string}
+    modality:
+      name: modality
+      in: query
+      description: Required, here or in the form.
+      schema: {$ref: '#/components/schemas/Modality'}
+    name: {name: name, in: query, description: What the dataset is called., schema: {type: string}}
+    independent:
+      name: independent
+      in: query
+      description: Samples without a subject come from different people. Training on them needs this.
+      schema: {type: boolean, default: false}
+    fields:
+      name: fields
+      in: query
+      description: The fields of an upload, each as a parameter of its own, for a raw body.
+      style: form
+      explode: true
+      schema: {$ref: '#/components/schemas/UploadFields'}
+    Prefer:
+      name: Prefer
+      in: header
+      description: '`wait=SECONDS` waits that long, up to an hour, for the work to end.'
+      schema: {type: string, examples: [wait=60]}
+
+  requestBodies:
+    Upload:
+      required: true
+      content:
+        multipart/form-data: {schema: {$ref: '#/components/schemas/UploadForm'}}
+        '*/*': {schema: {description: 'One file as the raw body, with the other fields in the query.'}}
+    Spectra:
+      required: true
+      content:
+        multipart/form-data: {schema: {$ref: '#/components/schemas/UploadForm'}}
+        application/json:
+          schema:
+            oneOf:
+              - $ref: '#/components/schemas/Spectrum'
+              - {type: array, items: {$ref: '#/components/schemas/Spectrum'}}
+        '*/*': {schema: {description: 'One file as the raw body, with the other fields in the query.'}}
+    Training:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [name, dataset, recipe, positive]
+            properties:
+              name: {type: string, description: Training under a name again makes its next version.}
+              dataset: {type: string}
+              recipe: {oneOf: [{type: string}, {$ref: '#/components/schemas/Recipe'}]}
+              set: {type: object, description: 'Overrides single parameters, as in {"pca.components": 3}.'}
+              positive: {$ref: '#/components/schemas/Labels'}
+              negative: {$ref: '#/components/schemas/Labels', description: By default the only other label.}
+              visits: {enum: [first, all], default: first, description: Which labelled visits of a subject take part.}
+              seed: {type: integer, minimum: 0, default: 1}
+              validation: {$ref: '#/components/schemas/Validation'}
+              subgroups:
+                type: array
+                description: Covariates to report the merit by. By default, up to twelve that have few levels.
+                items:
+                  oneOf:
+                    - type: string
+                    - type: object
+                      required: [covariate]
+                      properties: {covariate: {type: string}, cuts: {type: array, items: {type: number}}}
+    Reason:
+      content:
+        application/json:
+          schema: {type: object, additionalProperties: false, properties: {reason: {type: string}}}
+    NewSubject:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [subject]
+            properties:
+              subject: {type: string, description: The code that uploads know the subject by. It cannot change.}
+              attributes: {$ref: '#/components/schemas/Attributes'}
+    SubjectChange:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [attributes]
+            properties:
+              attributes: {$ref: '#/components/schemas/Attributes', description: Those to set; a null removes one.}
+    NewKey:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [role]
+            properties:
+              role: {$ref: '#/components/schemas/Role'}
+              name: {type: string, description: Who or what holds it.}
+              expires_at: {$ref: '#/components/schemas/Time'}
+
+  responses:
+    Problem:
+      description: An error, as RFC 9457 problem details. 429 and 503 come with `Retry-After`.
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [type, title, status, detail]
+            properties:
+              type: {const: 'about:blank'}
+              title: {type: string}
+              status: {type: integer}
+              detail: {type: string, description: 'The file, row, column or field at fault, and what to do.'}
+
+  schemas:
+    Modality: {enum: [spectrum]}
+    Role: {enum: [admin, analyst, submitter, auditor]}
+    Time: {type: string, format: date-time}
+    TimeOrNull: {type: [string, 'null'], format: date-time}
+    Figure: {type: [number, 'null']}
+    Figures: {type: array, items: {type: [number, 'null']}}
+    Texts: {type: array, items: {type: string}}
+    Counts: {type: object, additionalProperties: {type: integer}}
+    Labels: {oneOf: [{type: string}, {$ref: '#/components/schemas/Texts'}]}
+    Attributes: {type: object, additionalProperties: {type: [string, number, boolean, 'null']}}
+    Page:
+      type: object
+      required: [items, next]
+      properties:
+        items: {type: array}
+        next: {type: [string, 'null'], description: The cursor of the next page.}
+    Declarations:
+      type: object
+      description: A model freezes these, and is skipped for an upload that declares others.
+      properties:
+        assay: {type: string}
+        specimen_type: {type: string}
+        unit: {type: string}
+        scale: {type: string}
+    SampleFields:
+      type: object
+      properties:
+        sample: {type: string}
+        subject: {type: string}
+        label: {type: string}
+        visit: {type: string}
+        specimen: {type: string}
+        collected_at: {type: string}
+        order: {type: string}
+        role: {type: string, description: Samples with the role qc are never trained on.}
+    UploadFields:
+      allOf:
+        - $ref: '#/components/schemas/Declarations'
+        - $ref: '#/components/schemas/SampleFields'
+      properties:
+        charset: {type: string, default: UTF-8}
+        decimal: {enum: [point, comma], description: 'The decimal mark, where the numbers leave it open.'}
+        date_order: {enum: [dmy, mdy], description: The order of dates such as 01/02/2024.}
+    UploadForm:
+      $ref: '#/components/schemas/UploadFields'
+      description: Any parameter of the query may be a field of the form instead.
+      required: [data]
+      properties:
+        data: {type: array, items: {contentMediaType: application/octet-stream}, description: 'Files, or zip or gzip.'}
+        samples: {contentMediaType: text/csv, description: The sample sheet.}
+    JsonSample:
+      allOf:
+        - $ref: '#/components/schemas/Declarations'
+        - $ref: '#/components/schemas/SampleFields'
+      properties:
+        covariates: {$ref: '#/components/schemas/Attributes'}
+    Spectrum:
+      $ref: '#/components/schemas/JsonSample'
+      required: [axis, values]
+      properties:
+        axis: {type: array, items: {type: number}}
+        values: {type: array, items: {type: number}}
+    Coverage:
+      type: object
+      required: [shape]
+      description: The size of a sample, and the ranges that its axes cover.
+      additionalProperties: false
+      properties:
+        shape: {type: array, items: {type: integer}}
+        axis: {$ref: '#/components/schemas/Ranges'}
+    Ranges: {type: array, items: {type: array, items: {type: number}, minItems: 2, maxItems: 2}}
+    Inspection:
+      type: object
+      additionalProperties: false
+      required: [format, n_samples, warnings, samples]
+      properties:
+        format: {type: string}
+        n_samples: {type: integer}
+        warnings: {$ref: '#/components/schemas/Texts'}
+        samples:
+          type: array
+          items:
+            type: object
+            description: It also has the other fields of the sample that are present.
+            required: [sample, subject, label, shape, sum, covariates]
+            properties:
+              sample: {type: string}
+              subject: {type: [string, 'null']}
+              label: {type: [string, 'null']}
+              covariates: {$ref: '#/components/schemas/Attributes'}
+              shape: {type: array, items: {type: integer}}
+              sum: {$ref: '#/components/schemas/Figure'}
+              axis: {$ref: '#/components/schemas/Figures', description: Ascending.}
+              values: {type: array}
+    Dataset:
+      type: object
+      additionalProperties: false
+      required: [id, name, modality, n_samples, n_subjects, labels, warnings, created_at]
+      properties:
+        id: {type: string}
+        name: {type: [string, 'null']}
+        modality: {$ref: '#/components/schemas/Modality'}
+        format: {type: string}
+        n_samples: {type: integer}
+        n_specimens: {type: integer, description: Groups of replicates.}
+        n_subjects: {type: integer}
+        labels: {$ref: '#/components/schemas/Counts', description: The subjects under each label.}
+        covariates: {$ref: '#/components/schemas/Texts'}
+        covers: {$ref: '#/components/schemas/Coverage'}
+        declared: {$ref: '#/components/schemas/Declarations'}
+        independent: {type: boolean}
+        warnings: {$ref: '#/components/schemas/Texts'}
+        created_at: {$ref: '#/components/schemas/Time'}
+    Validation:
+      type: object
+      additionalProperties: false
+      description: Whatever is left out comes from the recipe, and then from these defaults.
+      properties:
+        method: {enum: [k-fold, leave-one-out, hold-out], default: k-fold}
+        folds: {type: integer, minimum: 2, maximum: 100, default: 5}
+        repeats: {type: integer, minimum: 1, maximum: 100, default: 5}
+        test_fraction: {type: number, minimum: 0.05, maximum: 0.8, default: 0.3}
+        group_by: {type: string, description: A covariate whose groups are held out whole.}
+        permutations: {type: integer, minimum: 0, maximum: 9999, default: 0}
+        inner_folds: {type: integer, minimum: 2, maximum: 20, default: 5}
+        calibration: {enum: [nested, boundary], default: nested}
+        apparent: {type: array, items: {enum: [resubstitution, kennard-stone]}}
+    Recipe:
+      type: object
+      additionalProperties: false
+      required: [modality, learner]
+      description: 'Any parameter of a step or the learner may be {"search": [candidates]}.'
+      properties:
+        name: {type: string}
+        summary: {type: string}
+        modality: {$ref: '#/components/schemas/Modality'}
+        replicates: {enum: [average, keep], default: average}
+        steps: {type: array, items: {type: object, required: [step], properties: {step: {type: string}}}}
+        learner: {type: object, required: [learner], properties: {learner: {type: string}}}
+        validation: {$ref: '#/components/schemas/Validation'}
+    Parameter:
+      type: object
+      additionalProperties: false
+      required: [name, type, help, required]
+      properties:
+        name: {type: string}
+        type: {enum: [boolean, integer, number, text, texts, numbers, range, ranges, object, list, any]}
+        help: {type: string}
+        required: {type: boolean}
+        default: {}
+        minimum: {type: number}
+        maximum: {type: number}
+        choices: {$ref: '#/components/schemas/Texts'}
+    Catalogue:
+      $ref: '#/components/schemas/Page'
+      required: [validation]
+      properties:
+        validation: {type: array, items: {$ref: '#/components/schemas/Parameter'}}
+        items:
+          items:
+            type: object
+            additionalProperties: false
+            required: [kind, name, summary, parameters]
+            properties:
+              kind: {enum: [step, learner]}
+              name: {type: string}
+              summary: {type: string}
+              learns: {enum: [nothing, values, labels]}
+              accepts: {$ref: '#/components/schemas/Texts'}
+              parameters: {type: array, items: {$ref: '#/components/schemas/Parameter'}}
+    Estimate:
+      type: object
+      description: A figure with its 95% interval.
+      additionalProperties: false
+      required: [value, low, high]
+      properties:
+        value: {$ref: '#/components/schemas/Figure'}
+        low: {$ref: '#/components/schemas/Figure'}
+        high: {$ref: '#/components/schemas/Figure'}
+    BriefMerit:
+      type: object
+      required: [n_subjects, auc, sensitivity, specificity, ppv, npv]
+      properties:
+        n_subjects: {type: integer}
+        auc: {$ref: '#/components/schemas/Estimate'}
+        sensitivity: {$ref: '#/components/schemas/Estimate'}
+        specificity: {$ref: '#/components/schemas/Estimate'}
+        ppv: {$ref: '#/components/schemas/Estimate'}
+        npv: {$ref: '#/components/schemas/Estimate'}
+    Merit:
+      $ref: '#/components/schemas/BriefMerit'
+      required: [confusion, accuracy, balanced_accuracy, correct_rate, f1, f2, mcc, youden, lr_positive, lr_negative,
+                 test_effectiveness, brier]
+      properties:
+        confusion:
+          $ref: '#/components/schemas/Counts'
+          description: The mean over the repeats, in whole subjects.
+          required: [tp, fn, fp, tn]
+        accuracy: {$ref: '#/components/schemas/Estimate'}
+        balanced_accuracy: {$ref: '#/components/schemas/Estimate'}
+        correct_rate: {type: object, additionalProperties: {$ref: '#/components/schemas/Estimate'}}
+        f1: {$ref: '#/components/schemas/Estimate'}
+        f2: {$ref: '#/components/schemas/Estimate'}
+        mcc: {$ref: '#/components/schemas/Estimate'}
+        youden: {$ref: '#/components/schemas/Estimate'}
+        lr_positive: {$ref: '#/components/schemas/Estimate'}
+        lr_negative: {$ref: '#/components/schemas/Estimate'}
+        test_effectiveness: {$ref: '#/components/schemas/Estimate'}
+        brier: {$ref: '#/components/schemas/Estimate'}
+        roc:
+          type: object
+          required: [false_positive_rate, sensitivity]
+          additionalProperties: {$ref: '#/components/schemas/Figures'}
+        permutation_p: {$ref: '#/components/schemas/Figure'}
+    SpecimenFindings:
+      type: array
+      description: What was found for each specimen that took part.
+      items:
+        type: object
+        required: [subject, samples]
+        properties:
+          subject: {type: string}
+          samples: {$ref: '#/components/schemas/Texts'}
+          class: {type: string}
+          score: {$ref: '#/components/schemas/Figure', description: 'Out of fold, and averaged over the repeats.'}
+          probability: {$ref: '#/components/schemas/Figure', description: Likewise.}
+    Model:
+      type: object
+      additionalProperties: false
+      required: [id, name, version, state, modality, recipe, merit, apparent, warnings, created_at]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        version: {type: integer}
+        state: {enum: [candidate, active, retired]}
+        dataset: {type: string}
+        created_at: {$ref: '#/components/schemas/Time'}
+        modality: {$ref: '#/components/schemas/Modality'}
+        recipe: {$ref: '#/components/schemas/Recipe', description: With the values that the search chose.}
+        seed: {type: integer}
+        classes: {type: object, properties: {positive: {type: string}, negative: {type: string}}}
+        cohort:
+          type: object
+          properties:
+            n_subjects: {type: integer}
+            n_specimens: {type: integer}
+            classes: {$ref: '#/components/schemas/Counts'}
+            labels_left_out: {$ref: '#/components/schemas/Counts'}
+            specimens_left_out: {type: integer}
+        needs: {$ref: '#/components/schemas/Coverage'}
+        declared: {$ref: '#/components/schemas/Declarations'}
+        threshold:
+          type: object
+          description: From where the positive class is called.
+          properties: {probability: {type: number}, score: {$ref: '#/components/schemas/Figure'}}
+        merit: {$ref: '#/components/schemas/Merit', description: Out of fold only.}
+        apparent:
+          type: object
+          description: The protocols of the papers, which flatter a model.
+          additionalProperties: false
+          properties:
+            resubstitution: {$ref: '#/components/schemas/Merit'}
+            kennard-stone: {type: object, additionalProperties: {$ref: '#/components/schemas/Merit'}}
+        findings:
+          type: object
+          description: Tables about the cohort, and under the name of each step or learner what it learnt.
+          required: [samples]
+          properties:
+            samples: {$ref: '#/components/schemas/SpecimenFindings'}
+        warnings: {$ref: '#/components/schemas/Texts'}
+    ModelIdentity:
+      type: object
+      additionalProperties: false
+      required: [id, name, version]
+      properties: {id: {type: string}, name: {type: string}, version: {type: integer}}
+    Result:
+      type: object
+      additionalProperties: false
+      required: [id, subject, samples, model, score, probability, call, flags, details, merit, created_at]
+      properties:
+        id: {type: string}
+        subject: {type: string}
+        samples: {$ref: '#/components/schemas/Texts', description: The replicates that were scored together.}
+        label: {type: string}
+        visit: {type: string}
+        specimen: {type: string}
+        collected_at: {type: string, description: 'A date, or a time in UTC.'}
+        order: {type: string}
+        role: {type: string}
+        model: {$ref: '#/components/schemas/ModelIdentity'}
+        score: {$ref: '#/components/schemas/Figure', description: The output of the learner.}
+        probability: {$ref: '#/components/schemas/Figure', description: 'Of the positive class, at the prevalence in training.'}
+        call: {type: string}
+        flags:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [code, detail]
+            properties:
+              code: {enum: [interpolated, replicates-assumed, candidate-model]}
+              detail: {type: string}
+        details: {type: object, properties: {replicates: {type: integer}}}
+        merit: {$ref: '#/components/schemas/BriefMerit'}
+        created_at: {$ref: '#/components/schemas/Time'}
+    Scored:
+      type: object
+      additionalProperties: false
+      required: [results, skipped, warnings]
+      properties:
+        results: {type: array, items: {$ref: '#/components/schemas/Result'}}
+        skipped:
+          type: array
+          description: 'The active models of this modality that did not fit, and why.'
+          items:
+            type: object
+            required: [model, detail]
+            properties: {model: {$ref: '#/components/schemas/ModelIdentity'}, detail: {type: string}}
+        warnings: {$ref: '#/components/schemas/Texts'}
+    Job:
+      type: object
+      additionalProperties: false
+      required: [id, kind, state, progress, result, error, created_at]
+      properties:
+        id: {type: string}
+        kind: {enum: [training]}
+        state: {enum: [queued, running, succeeded, failed, cancelled]}
+        progress: {type: number, minimum: 0, maximum: 1}
+        result: {type: [string, 'null'], description: The address of what it made.}
+        error: {type: [string, 'null']}
+        input_at_fault: {type: [boolean, 'null'], description: 'For a failed job, whether the data or the request caused it.'}
+        created_at: {$ref: '#/components/schemas/Time'}
+        started_at: {$ref: '#/components/schemas/TimeOrNull'}
+        finished_at: {$ref: '#/components/schemas/TimeOrNull'}
+    Subject:
+      type: object
+      additionalProperties: false
+      required: [id, subject, attributes, created_at]
+      properties:
+        id: {type: string}
+        subject: {type: string}
+        attributes: {$ref: '#/components/schemas/Attributes'}
+        history:
+          type: array
+          items:
+            type: object
+            properties: {at: {$ref: '#/components/schemas/Time'}, attributes: {$ref: '#/components/schemas/Attributes'}}
+        created_at: {$ref: '#/components/schemas/Time'}
+    Study:
+      type: object
+      additionalProperties: false
+      required: [id, name, key]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        key: {type: object, properties: {id: {type: string}, role: {$ref: '#/components/schemas/Role'}}}
+    Key:
+      type: object
+      additionalProperties: false
+      required: [id, role, name, created_at, expires_at, revoked_at]
+      properties:
+        id: {type: string}
+        key: {type: string}
+        role: {$ref: '#/components/schemas/Role'}
+        name: {type: [string, 'null']}
+        created_at: {$ref: '#/components/schemas/Time'}
+        expires_at: {$ref: '#/components/schemas/TimeOrNull'}
+        revoked_at: {$ref: '#/components/schemas/TimeOrNull'}
+    AuditEntry:
+      type: object
+      additionalProperties: false
+      required: [entry, at, actor, action, target, note, digest, mac]
+      properties:
+        entry: {type: integer, description: 'Its place in the chain, without gaps.'}
+        at: {$ref: '#/components/schemas/Time'}
+        actor: {type: string, description: 'The id of a key, `operator` for the command line, or a digest of an address.'}
+        action: {type: string}
+        target: {type: [string, 'null']}
+        note: {type: [string, 'null']}
+        digest: {type: string, description: Of the records that it wrote.}
+        mac: {type: string}
+    Verification:
+      type: object
+      additionalProperties: false
+      required: [intact, entries]
+      properties:
+        intact: {type: boolean}
+        entries: {type: integer}
+        problem: {type: string}
+        entry: {type: integer, description: Where the first problem lies.}
+    Health:
+      type: object
+      additionalProperties: false
+      required: [status, version]
+      properties: {status: {const: ok}, version: {type: string}}

@@ -1,0 +1,82 @@
+"""Times each workload through HTTP, from the first byte of the upload to the finished model.
+
+    make bench BENCH="ftir --seed 7 --cohorts 5"
+
+Where ../shared/peers is present, its cohorts are used, the Python stack does the same job on each, and the ratio is
+printed. Otherwise the cohorts are our own and only our times are shown.
+"""
+
+import argparse
+import json
+import os
+import secrets
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from harness import SHARED, Client, Server  # noqa: E402
+from workloads import WORKLOADS  # noqa: E402
+
+PEERS = SHARED / "peers"
+
+
+def peer(*arguments):
+    return subprocess.run(["sh", PEERS / "python", *map(str, arguments)], cwd=PEERS, check=True, text=True,
+                          stdout=subprocess.PIPE).stdout
+
+
+def peers_present():
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    return PEERS.is_dir() and bool(shutil.which("micromamba") or (cache / "assayd-peers").is_dir())
+
+
+def measure(client, name, folder, seed, arguments):
+    workload, theirs = WORKLOADS[name], None
+    if peers_present():
+        peer("cohorts.py", folder, "--seed", seed, "--scale", arguments.scale, "--only", workload.cohort)
+        files = {path.name: path.read_bytes() for path in (folder / workload.cohort).iterdir()}
+        theirs = None if arguments.alone else json.loads(peer("train.py", name, folder / workload.cohort))
+    else:
+        files = workload.own_cohort(seed, arguments.scale)
+    start = time.perf_counter()
+    auc = workload.run(client, files)
+    return time.perf_counter() - start, auc, theirs
+
+
+def report(name, runs):
+    ours = statistics.median(seconds for seconds, _, _ in runs)
+    line = f"{name:12} assayd {ours:7.3f} s, AUC {statistics.mean(auc for _, auc, _ in runs):.3f}"
+    if runs[0][2]:
+        ratios = sorted(theirs["full_seconds"] / seconds for seconds, _, theirs in runs)
+        line += (f"   peer {statistics.median(r[2]['full_seconds'] for r in runs):7.2f} s,"
+                 f" AUC {statistics.mean(r[2]['auc'] for r in runs):.3f}"
+                 f"   ratio {statistics.median(ratios):.1f} ({ratios[0]:.1f} to {ratios[-1]:.1f}),"
+                 f" target {WORKLOADS[name].target}")
+    print(line, flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=", ".join(WORKLOADS))
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    parser.add_argument("--cohorts", type=int, default=5)
+    parser.add_argument("--scale", type=int, default=1, help="multiplies the subjects")
+    parser.add_argument("--alone", action="store_true", help="do not time the peer")
+    arguments = parser.parse_args()
+    for variable in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":
+        os.environ.pop(variable, None)
+    print(f"{arguments.cohorts} cohorts from seed {arguments.seed} on {os.cpu_count()} cores: median time, mean AUC")
+    with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch) / "data", "--rate-limit", 0) as server:
+        client = Client(server, server.key())
+        for name in arguments.workloads or WORKLOADS:
+            report(name, [measure(client, name, Path(scratch), arguments.seed + k, arguments)
+                          for k in range(arguments.cohorts)])
+
+
+if __name__ == "__main__":
+    main()

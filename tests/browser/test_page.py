@@ -1,0 +1,63 @@
+"""The page in Chromium."""
+
+import os
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+from harness import Client, Server, eventually
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("page") / "data", "--demo") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+                 "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--window-size=900,1300",
+                 *["--no-sandbox"] * (os.geteuid() == 0)]:
+        options.add_argument(flag)
+    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+        yield driver
+
+
+def submit(browser, server, key, file, subject=""):
+    browser.get(server.url)
+    for name, text in ("key", key), ("files", str(file)), ("subject", subject):
+        browser.find_element(By.ID, name).clear()
+        browser.find_element(By.ID, name).send_keys(text)
+    browser.find_element(By.ID, "submit").click()
+    eventually(lambda: any(browser.find_element(By.ID, name).is_displayed() for name in ("figure", "problem")))
+    return browser.find_element(By.TAG_NAME, "main").text
+
+
+def test_a_spectrum_is_scored_shown_and_stored(browser, demo):
+    shown = submit(browser, demo, demo.key("demo"), demo.folder / "examples/spectrum-case.csv")
+    result = Client(demo, demo.key("demo")).get("/v1/results", sort="newest")["items"][0]
+    assert browser.find_element(By.CLASS_NAME, "call").text == result["call"] == "case"
+    assert result["id"] in shown and f"{result['probability']:.2f}" in shown and f"{result['merit']['auc']['low']:.2f}" in shown
+    assert browser.execute_script("return Chart.getChart('plot').data.datasets[0].data.length") == 701
+    assert browser.get_log("browser") == [] and demo.key("demo") not in browser.current_url
+
+
+def test_markup_stays_text(browser, demo, tmp_path):
+    header, row = (line.split(",")[2:] for line in (demo.folder / "examples/spectrum-control.csv").read_text().split())
+    file = tmp_path / "<img src=x>.csv"
+    file.write_text("".join(f"{x},{y}\n" for x, y in zip(header, row)))
+    shown = submit(browser, demo, demo.key("demo"), file, "<b>P-1</b>")
+    assert "Subject <b>P-1</b>" in shown and "<img src=x>" in shown
+    assert browser.find_elements(By.CSS_SELECTOR, "main b, main img") == []
+
+
+def test_refusals_are_shown_in_the_servers_words(browser, demo, tmp_path):
+    (tmp_path / "bad.csv").write_text("900,1\n902,oops\n")
+    assert 'bad.csv: line 2, column 2 holds "oops"' in submit(browser, demo, demo.key("demo"), tmp_path / "bad.csv")
+    assert "this key is not known" in submit(browser, demo, "wrong", tmp_path / "bad.csv")

@@ -1,0 +1,65 @@
+"""Synthetic cohorts for the tests and the benchmark."""
+
+import io
+import zipfile
+from dataclasses import dataclass, field
+
+import numpy as np
+
+BANDS = [(3290, 110, 0.4, 0), (3010, 8, 0.015, 0.6), (2960, 12, 0.11, 0), (2925, 13, 0.15, 0.7), (2852, 8, 0.08, 1.2),
+         (1740, 9, 0.04, 0.9), (1652, 22, 0.9, -1), (1545, 21, 0.66, 0), (1455, 14, 0.21, 0.9), (1400, 15, 0.25, 0),
+         (1315, 17, 0.12, 0.5), (1240, 20, 0.15, 0), (1080, 24, 0.13, 0)]
+
+
+def bell(axis, centre, width):
+    return np.exp(-0.5 * ((axis - centre) / width) ** 2)
+
+
+def to_csv(rows):
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def to_zip(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+@dataclass
+class Spectra:
+    axis: np.ndarray
+    values: np.ndarray
+    columns: dict = field(default_factory=dict)
+
+    def rows(self):
+        described = zip(*self.columns.values())
+        return [[*self.columns, *(f"{x:.3f}" for x in self.axis)]] + [
+            [*words, *(f"{value:.7g}" for value in row)] for words, row in zip(described, self.values)]
+
+    def csv(self):
+        return to_csv(self.rows())
+
+    def two_columns(self, index):
+        return to_csv((f"{x:.3f}", f"{value:.7g}") for x, value in zip(self.axis, self.values[index]))
+
+    def json(self, index, **fields):
+        return {"axis": self.axis.round(3).tolist(), "values": [float(f"{v:.7g}") for v in self.values[index]], **fields}
+
+
+def describe(controls, cases, replicates, prefix):
+    who = np.repeat(np.arange(controls + cases), replicates)
+    return who, {"sample": [f"{prefix}{s:03d}-{i % replicates + 1}" for i, s in enumerate(who)],
+                 "subject": [f"{prefix}{s:03d}" for s in who],
+                 "label": ["case" if s >= controls else "control" for s in who]}
+
+
+def spectra(seed=1, controls=15, cases=15, replicates=2, effect=2.0, points=320, prefix="S"):
+    """Plasma-like absorbance on a descending axis. Each subject has a signature of its own, even with no effect."""
+    rng, axis = np.random.default_rng(seed), np.linspace(3400, 850, points)
+    who, columns = describe(controls, cases, replicates, prefix)
+    shapes = np.array([height * bell(axis, centre, width) for centre, width, height, _ in BANDS])
+    traits = rng.normal(size=(controls + cases, len(BANDS)))[who] + effect * np.outer(who >= controls, [b[3] for b in BANDS])
+    values = (1 + 0.05 * traits + 0.008 * rng.normal(size=traits.shape)) @ shapes * rng.lognormal(0, 0.08, (len(who), 1))
+    return Spectra(axis, values + rng.normal(0.03, 0.01, (len(who), 1)) + rng.normal(0, 3e-4, values.shape), columns)

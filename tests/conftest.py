@@ -1,0 +1,14 @@
+import pytest
+
+from harness import SANITIZED, SHARED
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if not (SANITIZED and item.get_closest_marker("slow"))]
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("the public data sets in ../shared/data are absent")
+    return SHARED / "data"

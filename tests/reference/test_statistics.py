@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import spatial, stats
+from sklearn import metrics
+from statsmodels.stats.proportion import proportion_confint
+
+
+@pytest.mark.parametrize("sizes", [(3, 4), (8, 8), (5, 40), (30, 45)])
+@pytest.mark.parametrize("decimals", [0, 9])
+def test_two_group_tests(ask, sizes, decimals):
+    rng = np.random.default_rng(sum(sizes))
+    a, b = (rng.normal(shift, 2, n).round(decimals) for shift, n in zip((1, 0), sizes))
+    got = ask(a=a, b=b)
+    assert list(got["student"].values()) == approx(list(stats.ttest_ind(a, b)))
+    assert list(got["mann_whitney"].values()) == approx(list(stats.mannwhitneyu(a, b)))
+    assert list(got["pearson"].values()) == approx(list(stats.pearsonr(a, b[:len(a)])))
+    assert got["first"]["quartiles"] == approx(np.quantile(a, [0.25, 0.5, 0.75]))
+    assert (got["first"]["mean"], got["first"]["sd"]) == approx((a.mean(), a.std(ddof=1)))
+
+
+@pytest.mark.parametrize("decimals", [0, 9])
+def test_auc_and_delongs_variance(ask, decimals):
+    rng = np.random.default_rng(1)
+    labels = np.repeat([0, 1], [23, 31])
+    scores = (rng.normal(size=54) + labels).round(decimals)
+    wins = np.sign(np.subtract.outer(scores[labels == 1], scores[labels == 0])) / 2 + 0.5
+    got = ask(rows=scores[:, None], labels=labels)
+    assert got["auc"] == approx(metrics.roc_auc_score(labels, scores))
+    assert got["variance"] == approx(wins.mean(1).var(ddof=1) / 31 + wins.mean(0).var(ddof=1) / 23)
+    assert got["sensitivity_at_a_fifth"] == approx(np.interp(0.2, *metrics.roc_curve(labels, scores)[:2]), abs=1e-6)
+
+
+def test_kennard_stone(ask):
+    points = np.random.default_rng(2).normal(size=(25, 4))
+    distances = spatial.distance_matrix(points, points)
+    picked = list(np.unravel_index(distances.argmax(), distances.shape))
+    while len(picked) < 25:
+        picked.append(distances[:, picked].min(1).argmax())
+    assert ask(rows=points, labels=np.arange(25) % 2)["kennard_stone"] == picked
+
+
+def test_figures_of_a_confusion_matrix_against_scikit_learn(ask):
+    truth, called = np.repeat([1, 1, 0, 0], [33, 12, 10, 30]), np.repeat([1, 0, 1, 0], [33, 12, 10, 30])
+    got = ask(tp=33, fn=12, fp=10, tn=30)
+    for name, figure in [("accuracy", metrics.accuracy_score), ("balanced_accuracy", metrics.balanced_accuracy_score),
+                         ("ppv", metrics.precision_score), ("sensitivity", metrics.recall_score), ("f1", metrics.f1_score),
+                         ("mcc", metrics.matthews_corrcoef), ("f2", lambda *both: metrics.fbeta_score(*both, beta=2))]:
+        assert got[name]["low"] < got[name]["value"] == approx(figure(truth, called)) and got[name]["high"] > got[name]["value"]
+    assert (got["npv"]["low"], got["npv"]["high"]) == approx(proportion_confint(30, 42, method="wilson"))
+
+
+def test_derived_intervals_against_simulation(ask):
+    rng = np.random.default_rng(3)
+    sensitivity, specificity = rng.beta(33.5, 12.5, 200_000), rng.beta(30.5, 10.5, 200_000)
+    got = ask(tp=33, fn=12, fp=10, tn=30)
+    for name, draws in ("youden", sensitivity + specificity - 1), ("lr_positive", sensitivity / (1 - specificity)):
+        assert (got[name]["low"], got[name]["high"]) == approx(np.quantile(draws, [0.025, 0.975]), rel=0.02)

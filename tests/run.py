@@ -1,0 +1,47 @@
+"""Runs every suite, on the plain build and under the sanitizers side by side, and prints one total."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from xml.etree import ElementTree
+
+ROOT = Path(__file__).resolve().parent.parent
+SUITES = {"build": ["tests/reference", "tests/api", "tests/browser"], "build/sanitized": ["tests/reference", "tests/api"]}
+
+
+def outcome(case):
+    if case.find("failure") is not None or case.find("error") is not None:
+        return "failed"
+    return "passed" if case.find("skipped") is None else "skipped"
+
+
+def run(title, build, arguments):
+    """A suite that ends badly, or runs nothing, counts as a failure even if no test says so."""
+    with tempfile.NamedTemporaryFile(suffix=".xml") as report:
+        finished = subprocess.run([argument.format(report.name) for argument in arguments], cwd=ROOT, text=True,
+                                  stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace",
+                                  env={**os.environ, "TEST_BUILD": build, "G_SLICE": "always-malloc"})
+        written = Path(report.name).read_text()
+    counts = Counter(map(outcome, ElementTree.fromstring(written).iter("testcase"))) if written else Counter()
+    if (finished.returncode or not counts or "Sanitizer" in finished.stdout) and not counts["failed"]:
+        counts["failed"] = 1
+    print(f"== {title}, {build}\n{finished.stdout}", flush=True)
+    return counts
+
+
+def run_build(build):
+    pytest = [sys.executable, "-B", "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", "--junitxml={}"]
+    return run("unit tests", build, [f"{build}/unit-tests", "--xml={}"]) + run("pytest", build, pytest + SUITES[build])
+
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor() as pool:
+        total = sum(pool.map(run_build, SUITES), Counter())
+    if total["skipped"]:
+        print(f"Skipped: {total['skipped']}, for the reasons given above.")
+    print(f"{total['passed']} passed, {total['failed']} failed")
+    sys.exit(total["failed"] > 0)
