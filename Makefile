@@ -59,7 +59,7 @@ lint: build
 	$(PYTHON) tests/includes.py
 	$(PYTHON) -m flake8 tests
 	shellcheck .ci/run
-	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs /usr/bin/eslint static
+	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs /usr/bin/eslint --format unix static
 	/usr/bin/tsc --project static/tsconfig.json
 	$(compile) OUT=build/tidy tidy
 

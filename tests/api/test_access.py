@@ -21,7 +21,7 @@ def test_the_route_table_and_the_openapi_file_agree(admin):
         jsonschema.Draft202012Validator.check_schema(schema)
     for (method, path), operation in GUARDED.items():
         known = call(admin, method, path, params={"no_such": 1}).json()["detail"].split("known here: ")[1].split(", ")
-        documented = {parameter["name"] for parameter in map(follow, operation.get("parameters", [])) if parameter["in"] == "query"}
+        documented = {entry["name"] for entry in map(follow, operation.get("parameters", [])) if entry["in"] == "query"}
         assert documented - {"fields"} <= set(known) and ("fields" in documented or set(known) <= documented | {"none"}), path
 
 
@@ -77,7 +77,8 @@ def test_keys_are_hashed_and_can_be_revoked_or_expire(admin, sql):
     brief = admin.with_role("analyst", expires_at=(datetime.now(timezone.utc) + timedelta(seconds=3)).isoformat())
     brief.get("/v1/study")
     eventually(lambda: "expired" in brief.send("GET", "/v1/study").text)
-    assert [e["note"] for e in admin.items("/v1/audit", action="key.refuse")] == ["revoked: GET /v1/study", "expired: GET /v1/study"]
+    refusals = admin.items("/v1/audit", action="key.refuse")
+    assert [entry["note"] for entry in refusals] == ["revoked: GET /v1/study", "expired: GET /v1/study"]
     admin.post("/v1/keys", {"role": "admin", "expires_at": "2001-01-01T00:00:00Z"}, 422)
 
 

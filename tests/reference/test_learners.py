@@ -88,7 +88,8 @@ def test_pls_da_and_its_vip(run, components):
 
 @pytest.mark.parametrize("first_label", [0, 1])
 @pytest.mark.parametrize("ours, theirs", [
-    ({"kernel": "linear", "C": 0.5}, {"kernel": "linear", "C": 0.5}), ({}, {}), ({"gamma": 0.3, "C": 10}, {"gamma": 0.3, "C": 10}),
+    ({"kernel": "linear", "C": 0.5}, {"kernel": "linear", "C": 0.5}), ({}, {}),
+    ({"gamma": 0.3, "C": 10}, {"gamma": 0.3, "C": 10}),
     ({"kernel": "polynomial", "degree": 2}, {"kernel": "poly", "degree": 2, "coef0": 1})])
 def test_svm(run, ours, theirs, first_label):
     rows, labels, new = problem(6)
