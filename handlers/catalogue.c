@@ -1,5 +1,6 @@
 /* What recipes can be made of. */
 #include "handlers/handlers.h"
+#include "models/analyses/analysis.h"
 #include "models/learners/registry.h"
 #include "models/pipeline/plan.h"
 #include "models/pipeline/recipe.h"
@@ -16,6 +17,7 @@ bool list_steps(const Request *request UNUSED, Response *response, GError **erro
     json_t *items = json_array();
     methods_describe(all_steps, "step", items);
     methods_describe(all_learners, "learner", items);
+    analyses_describe(items);
     return respond(response, 200,
                    json_pack("{so sn so}", "items", items, "next", "validation", params_describe(plan_params)));
 }

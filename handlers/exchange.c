@@ -81,6 +81,15 @@ bool respond_audited(const Request *request, Response *response, const char *act
            respond(response, 200, g_steal_pointer(&read));
 }
 
+void respond_file(Response *response, const char *content_type, const char *name, GBytes *bytes)
+{
+    g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s\"", name);
+    response_set_header(response, "Content-Disposition", disposition);
+    response->status = 200;
+    response->content_type = content_type;
+    response->body = bytes;
+}
+
 void respond_problem(Response *response, const GError *error)
 {
     ErrorCode code = error_code(error);

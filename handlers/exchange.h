@@ -44,6 +44,9 @@ bool respond_created(Response *response, const char *collection, json_t *value);
 bool respond_audited(const Request *request, Response *response, const char *action, const char *target, json_t *value,
                      GError **error);
 
+/* Takes the bytes, and sends them as a download. */
+void respond_file(Response *response, const char *content_type, const char *name, GBytes *bytes);
+
 /* As RFC 9457 problem details. */
 void respond_problem(Response *response, const GError *error);
 

@@ -32,9 +32,16 @@ bool respond_with_job(const Request *request, Response *response, json_t *job, H
 extern const Param model_list_params[];
 Handler train_model, list_models, get_model, activate_model, retire_model;
 
+/* analyses.c */
+extern const Param analysis_list_params[];
+Handler run_analysis, list_analyses, get_analysis;
+
+/* exports.c */
+Handler export_model_openfluor, export_analysis_openfluor;
+
 /* results.c */
 extern const Param scoring_params[], result_list_params[];
-Handler score_spectra, list_results, get_result;
+Handler score_spectra, score_eems, list_results, get_result;
 
 /* audit.c */
 extern const Param audit_list_params[], audit_verify_params[];

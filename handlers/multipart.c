@@ -1,6 +1,7 @@
 #include "handlers/multipart.h"
 
 #include "models/base/limits.h"
+#include "models/formats/upload.h"
 
 enum { LONGEST_HEADERS = 8192, MOST_FIELDS = 100 };
 
@@ -50,8 +51,7 @@ static bool add_part(GBytes *body, const char *start, const char *end, json_t *f
     g_autofree char *file_name = header_parameter(disposition, "filename");
     const char *content = MIN(blank + 4, end);
     size_t size = (size_t)(end - content);
-    bool holds_file =
-        g_str_equal(name, "data") || g_str_equal(name, "samples") || (file_name && !g_str_equal(file_name, name));
+    bool holds_file = upload_takes_part(name) || (file_name && !g_str_equal(file_name, name));
     if (!holds_file)
         return fields_add(fields, name, content, size, error);
     if (files->len == LIMIT_FILES)

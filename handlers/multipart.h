@@ -5,7 +5,8 @@
 #include "models/base/json.h"
 #include "models/formats/file.h"
 
-/* Parts with a file name, and those called `data` or `samples`, go to `files`. The others become texts in `fields`. */
+/* Parts with a file name, and those that an upload takes files in, go to `files`. The others become texts in `fields`.
+ */
 bool multipart_split(const char *content_type, GBytes *body, json_t *fields, GPtrArray *files, GError **error);
 
 /* Adds a text to an object of fields. Fails where it is not UTF-8, or the name is there with another value. */

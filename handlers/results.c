@@ -34,6 +34,11 @@ bool score_spectra(const Request *request, Response *response, GError **error)
     return score("spectrum", request, response, error);
 }
 
+bool score_eems(const Request *request, Response *response, GError **error)
+{
+    return score("eem", request, response, error);
+}
+
 bool list_results(const Request *request, Response *response, GError **error)
 {
     Store *store = request_store(request);

@@ -1,6 +1,7 @@
 -- Every table but `installation`, `audit_heads` and `jobs` is append-only: a correction adds a row. Each such row
 -- belongs to one entry of its study's audit chain, whose digest covers the bytes of the row's other columns. So JSON
--- is kept as text, never as jsonb. `entry` is gapless and in commit order, which makes it the cursor of every list.
+-- is kept as text, never as jsonb, and every join includes the study, so that a row which verification would not see
+-- has no effect. `entry` is gapless and in commit order, which makes it the cursor of every list.
 
 create domain id as text collate "C";
 
@@ -116,7 +117,7 @@ create table samples (
     study id not null,
     upload id not null,
     position bigint not null,
-    subject id not null,
+    subject id, -- null for a side file, such as a blank, that several subjects share
     description text not null,
     layout text, -- null where it is the dataset's
     measurements bytea not null, -- little-endian doubles
@@ -150,10 +151,22 @@ create table model_states (
 );
 
 create view models_now as
-select m.*, coalesce((select state from model_states where model = m.id order by entry desc limit 1), 'candidate') as state
+select m.*, coalesce((select state from model_states where study = m.study and model = m.id order by entry desc limit 1),
+                     'candidate') as state
 from models m;
 
--- The samples that a model saw. What was found for a specimen stands with its first replicate.
+create table analyses (
+    study id not null references studies,
+    entry bigint not null,
+    id id primary key,
+    dataset id not null references datasets,
+    card text not null,
+    findings text not null,
+    created_at timestamptz not null
+);
+create index on analyses (study, entry);
+
+-- The samples that a model or an analysis saw. What was found for a specimen stands with its first replicate.
 create table sample_findings (
     study id not null,
     entry bigint not null,

@@ -16,6 +16,7 @@ tags:
   - {name: Scoring, description: New samples and their results.}
   - {name: Cohorts, description: Uploads to train on.}
   - {name: Models, description: 'Recipes, training and versions.'}
+  - {name: Analyses, description: One-off studies of a cohort.}
   - {name: Jobs, description: Long work.}
   - {name: Subjects, description: The people whom samples come from.}
   - {name: Access, description: Studies and keys.}
@@ -36,6 +37,23 @@ paths:
         - $ref: '#/components/parameters/model'
         - $ref: '#/components/parameters/fields'
       requestBody: {$ref: '#/components/requestBodies/Spectra'}
+      responses:
+        '201':
+          description: The results, which are stored and audited.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Scored'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/eems:
+    post:
+      operationId: scoreEems
+      tags: [Scoring]
+      summary: Score fluorescence EEMs
+      description: >-
+        As for spectra.
+      x-roles: [admin, analyst, submitter]
+      parameters:
+        - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/fields'
+      requestBody: {$ref: '#/components/requestBodies/Eems'}
       responses:
         '201':
           description: The results, which are stored and audited.
@@ -79,7 +97,7 @@ paths:
     post:
       operationId: inspect
       tags: [Cohorts]
-      summary: Say what an upload holds, and store nothing
+      summary: 'Say what an upload holds, and store nothing'
       x-roles: [admin, analyst, submitter]
       parameters:
         - $ref: '#/components/parameters/modality'
@@ -145,7 +163,7 @@ paths:
     get:
       operationId: listRecipes
       tags: [Models]
-      summary: The named recipes, in full
+      summary: 'The named recipes, in full'
       x-roles: [admin, analyst, submitter, auditor]
       responses:
         '200':
@@ -160,7 +178,7 @@ paths:
     get:
       operationId: listSteps
       tags: [Models]
-      summary: Every step and learner, with its parameters
+      summary: 'Every step, learner and analysis, with its parameters'
       x-roles: [admin, analyst, submitter, auditor]
       responses:
         '200':
@@ -190,7 +208,7 @@ paths:
     get:
       operationId: listModels
       tags: [Models]
-      summary: List models, without their findings
+      summary: 'List models, without their findings'
       x-roles: [admin, analyst, submitter, auditor]
       parameters:
         - {name: name, in: query, description: 'Only the versions of this name.', schema: {type: string}}
@@ -224,7 +242,7 @@ paths:
     post:
       operationId: activateModel
       tags: [Models]
-      summary: Activate a model, and retire the active version of its name
+      summary: 'Activate a model, and retire the active version of its name'
       x-roles: [admin]
       parameters:
         - $ref: '#/components/parameters/id'
@@ -247,6 +265,81 @@ paths:
         '200':
           description: The model.
           content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/openfluor:
+    get:
+      operationId: exportModelOpenFluor
+      tags: [Models]
+      summary: 'The PARAFAC loadings of a model, for OpenFluor'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The file. Without a PARAFAC step, 409.
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/analyses:
+    post:
+      operationId: runAnalysis
+      tags: [Analyses]
+      summary: Run an analysis of a dataset
+      x-roles: [admin, analyst]
+      parameters:
+        - $ref: '#/components/parameters/Prefer'
+      requestBody: {$ref: '#/components/requestBodies/Inquiry'}
+      responses:
+        '201':
+          description: The analysis, where it was finished within the wait.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Analysis'}}}
+        '202':
+          description: The job, with its address in `Location`.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listAnalyses
+      tags: [Analyses]
+      summary: 'List analyses, without their findings'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - {name: dataset, in: query, description: 'Only those of this dataset.', schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of analyses.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Analysis'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/analyses/{id}:
+    get:
+      operationId: getAnalysis
+      tags: [Analyses]
+      summary: Get an analysis
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The analysis.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Analysis'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/analyses/{id}/openfluor:
+    get:
+      operationId: exportAnalysisOpenFluor
+      tags: [Analyses]
+      summary: 'The loadings of a PARAFAC decomposition, for OpenFluor'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The file. For another analysis, 409.
+          content: {text/plain: {schema: {type: string}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/jobs:
     get:
@@ -272,7 +365,7 @@ paths:
     get:
       operationId: getJob
       tags: [Jobs]
-      summary: Get a job, or wait for it to end
+      summary: 'Get a job, or wait for it to end'
       x-roles: [admin, analyst, auditor]
       parameters:
         - $ref: '#/components/parameters/id'
@@ -594,6 +687,29 @@ components:
               - $ref: '#/components/schemas/Spectrum'
               - {type: array, items: {$ref: '#/components/schemas/Spectrum'}}
         '*/*': {schema: {description: 'One file as the raw body, with the other fields in the query.'}}
+    Eems:
+      required: true
+      content:
+        multipart/form-data: {schema: {$ref: '#/components/schemas/UploadForm'}}
+        application/json:
+          schema:
+            oneOf:
+              - $ref: '#/components/schemas/Eem'
+              - {type: array, items: {$ref: '#/components/schemas/Eem'}}
+        '*/*': {schema: {description: 'One file as the raw body, with the other fields in the query.'}}
+    Inquiry:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            description: Beside these stand the parameters of the analysis, which `GET /v1/steps` lists.
+            required: [dataset, analysis]
+            properties:
+              dataset: {type: string}
+              analysis: {$ref: '#/components/schemas/AnalysisName'}
+              seed: {type: integer, minimum: 0, default: 1}
+              exclude: {$ref: '#/components/schemas/Labels', description: Samples or subjects to leave out.}
     Training:
       required: true
       content:
@@ -609,6 +725,7 @@ components:
               set: {type: object, description: 'Overrides single parameters, as in {"pca.components": 3}.'}
               positive: {$ref: '#/components/schemas/Labels'}
               negative: {$ref: '#/components/schemas/Labels', description: By default the only other label.}
+              exclude: {$ref: '#/components/schemas/Labels', description: Samples or subjects to leave out.}
               visits: {enum: [first, all], default: first, description: Which labelled visits of a subject take part.}
               seed: {type: integer, minimum: 0, default: 1}
               validation: {$ref: '#/components/schemas/Validation'}
@@ -675,7 +792,8 @@ components:
               detail: {type: string, description: 'The file, row, column or field at fault, and what to do.'}
 
   schemas:
-    Modality: {enum: [spectrum]}
+    Modality: {enum: [spectrum, eem]}
+    AnalysisName: {enum: [decompose]}
     Role: {enum: [admin, analyst, submitter, auditor]}
     Time: {type: string, format: date-time}
     TimeOrNull: {type: [string, 'null'], format: date-time}
@@ -718,6 +836,7 @@ components:
         charset: {type: string, default: UTF-8}
         decimal: {enum: [point, comma], description: 'The decimal mark, where the numbers leave it open.'}
         date_order: {enum: [dmy, mdy], description: The order of dates such as 01/02/2024.}
+        rows: {enum: [emission, excitation], default: emission, description: What the rows of an EEM matrix are.}
     UploadForm:
       $ref: '#/components/schemas/UploadFields'
       description: Any parameter of the query may be a field of the form instead.
@@ -725,6 +844,8 @@ components:
       properties:
         data: {type: array, items: {contentMediaType: application/octet-stream}, description: 'Files, or zip or gzip.'}
         samples: {contentMediaType: text/csv, description: The sample sheet.}
+        blank: {type: array, items: {contentMediaType: text/csv}, description: 'For EEMs, those of the solvent.'}
+        absorbance: {type: array, items: {contentMediaType: text/csv}, description: 'For EEMs, spectra of the samples.'}
     JsonSample:
       allOf:
         - $ref: '#/components/schemas/Declarations'
@@ -737,6 +858,19 @@ components:
       properties:
         axis: {type: array, items: {type: number}}
         values: {type: array, items: {type: number}}
+    Eem:
+      $ref: '#/components/schemas/JsonSample'
+      required: [excitation, emission, values]
+      properties:
+        excitation: {type: array, items: {type: number}}
+        emission: {type: array, items: {type: number}}
+        values: {$ref: '#/components/schemas/Grid'}
+        blank: {$ref: '#/components/schemas/Grid'}
+        absorbance: {$ref: '#/components/schemas/Spectrum'}
+    Grid:
+      type: array
+      description: A list for each emission, with a value for each excitation. Null is missing.
+      items: {$ref: '#/components/schemas/Figures'}
     Coverage:
       type: object
       required: [shape]
@@ -745,6 +879,8 @@ components:
       properties:
         shape: {type: array, items: {type: integer}}
         axis: {$ref: '#/components/schemas/Ranges'}
+        emission: {$ref: '#/components/schemas/Ranges'}
+        excitation: {$ref: '#/components/schemas/Ranges'}
     Ranges: {type: array, items: {type: array, items: {type: number}, minItems: 2, maxItems: 2}}
     Inspection:
       type: object
@@ -768,7 +904,11 @@ components:
               shape: {type: array, items: {type: integer}}
               sum: {$ref: '#/components/schemas/Figure'}
               axis: {$ref: '#/components/schemas/Figures', description: Ascending.}
+              emission: {$ref: '#/components/schemas/Figures'}
+              excitation: {$ref: '#/components/schemas/Figures'}
               values: {type: array}
+              blank: {type: string, description: The one that belongs to this sample.}
+              absorbance: {type: string, description: Likewise.}
     Dataset:
       type: object
       additionalProperties: false
@@ -839,7 +979,7 @@ components:
             additionalProperties: false
             required: [kind, name, summary, parameters]
             properties:
-              kind: {enum: [step, learner]}
+              kind: {enum: [step, learner, analysis]}
               name: {type: string}
               summary: {type: string}
               learns: {enum: [nothing, values, labels]}
@@ -901,6 +1041,38 @@ components:
           class: {type: string}
           score: {$ref: '#/components/schemas/Figure', description: 'Out of fold, and averaged over the repeats.'}
           probability: {$ref: '#/components/schemas/Figure', description: Likewise.}
+          leverage: {$ref: '#/components/schemas/Figure'}
+          outlier: {type: array, items: {enum: [clipped, leverage, residual]}}
+        allOf: [{$ref: '#/components/schemas/Details'}]
+    Details:
+      type: object
+      properties:
+        replicates: {type: integer}
+        component_scores: {$ref: '#/components/schemas/Figures'}
+        residual: {$ref: '#/components/schemas/Figure', description: The root mean square that the components leave.}
+        residual_percent: {$ref: '#/components/schemas/Figure', description: Of the sum of squares of the sample.}
+        clipped: {type: boolean}
+    Findings:
+      type: object
+      description: The page of each modality in docs/ lists the others.
+      required: [samples, outliers]
+      properties:
+        samples: {$ref: '#/components/schemas/SpecimenFindings'}
+        outliers: {$ref: '#/components/schemas/Texts'}
+        explained_variance: {$ref: '#/components/schemas/Figure', description: In percent.}
+        core_consistency: {$ref: '#/components/schemas/Figure'}
+    Analysis:
+      type: object
+      additionalProperties: false
+      required: [id, dataset, analysis, parameters, warnings, created_at]
+      properties:
+        id: {type: string}
+        dataset: {type: string}
+        analysis: {$ref: '#/components/schemas/AnalysisName'}
+        parameters: {type: object}
+        findings: {$ref: '#/components/schemas/Findings'}
+        warnings: {$ref: '#/components/schemas/Texts'}
+        created_at: {$ref: '#/components/schemas/Time'}
     Model:
       type: object
       additionalProperties: false
@@ -939,11 +1111,8 @@ components:
             resubstitution: {$ref: '#/components/schemas/Merit'}
             kennard-stone: {type: object, additionalProperties: {$ref: '#/components/schemas/Merit'}}
         findings:
-          type: object
+          $ref: '#/components/schemas/Findings'
           description: Tables about the cohort, and under the name of each step or learner what it learnt.
-          required: [samples]
-          properties:
-            samples: {$ref: '#/components/schemas/SpecimenFindings'}
         warnings: {$ref: '#/components/schemas/Texts'}
     ModelIdentity:
       type: object
@@ -967,7 +1136,7 @@ components:
         model: {$ref: '#/components/schemas/ModelIdentity'}
         score: {$ref: '#/components/schemas/Figure', description: The output of the learner.}
         probability: {$ref: '#/components/schemas/Figure', description: 'Of the positive class, at the prevalence in training.'}
-        call: {type: string}
+        call: {type: string, description: 'A class, or `indeterminate`, with a null probability and a flag that says why.'}
         flags:
           type: array
           items:
@@ -975,9 +1144,10 @@ components:
             additionalProperties: false
             required: [code, detail]
             properties:
-              code: {enum: [interpolated, replicates-assumed, candidate-model]}
+              code: {enum: [interpolated, replicates-assumed, candidate-model, missing-values, too-much-missing, clipped,
+                            strong-absorbance]}
               detail: {type: string}
-        details: {type: object, properties: {replicates: {type: integer}}}
+        details: {$ref: '#/components/schemas/Details'}
         merit: {$ref: '#/components/schemas/BriefMerit'}
         created_at: {$ref: '#/components/schemas/Time'}
     Scored:
@@ -1000,7 +1170,7 @@ components:
       required: [id, kind, state, progress, result, error, created_at]
       properties:
         id: {type: string}
-        kind: {enum: [training]}
+        kind: {enum: [training, analysis]}
         state: {enum: [queued, running, succeeded, failed, cancelled]}
         progress: {type: number, minimum: 0, maximum: 1}
         result: {type: [string, 'null'], description: The address of what it made.}

@@ -93,6 +93,8 @@ static bool verify_audit(const json_t *settings, GError **error)
 {
     g_autoptr(Installation) installation = installation_open(settings, OPEN_EXISTING, error);
     g_autoptr(json_t) chains = installation ? audit_chains(installation->store, error) : NULL;
+    if (!chains)
+        return false;
     bool intact = true;
     const char *name = NULL;
     json_t *id = NULL;
@@ -107,7 +109,7 @@ static bool verify_audit(const json_t *settings, GError **error)
             g_print("%s: BROKEN at entry %zu: %s\n", name, json_get_count(verdict, "entry"),
                     json_get_text(verdict, "problem"));
     }
-    return chains && (intact || fail(error, ERROR_CONFLICT, "the audit log does not verify"));
+    return intact || fail(error, ERROR_CONFLICT, "the audit log does not verify");
 }
 
 const Command commands[] = {

@@ -15,6 +15,7 @@ typedef struct {
 
 static const Showpiece showpieces[] = {
     {"synthetic-ftir", "spectrum", "ftir-biomarkers", synthetic_spectra, 40, 45, 3},
+    {"synthetic-eem", "eem", "eem-parafac-qda", synthetic_eems, 50, 40, 1},
 };
 
 static bool write_example(const char *folder, const char *name, GPtrArray *taken, GError **error)
@@ -46,8 +47,9 @@ static bool train(Store *store, Actor actor, const Showpiece *piece, const GPtrA
         intake_dataset(store, actor, &(Upload){piece->modality, cohort, NULL}, piece->name, error);
     if (!dataset)
         return false;
-    g_autoptr(json_t) request = json_pack("{ss sO ss ss}", "name", piece->name, "dataset",
-                                          json_object_get(dataset, "id"), "recipe", piece->recipe, "positive", "case");
+    g_autoptr(json_t) request =
+        json_pack("{s{si} ss sO ss ss}", "validation", "permutations", 19, "name", piece->name, "dataset",
+                  json_object_get(dataset, "id"), "recipe", piece->recipe, "positive", "case");
     g_autoptr(json_t) submitted = work_submit_training(store, actor, request, error);
     g_autoptr(Job) job = submitted ? jobs_claim(store, json_get_text(submitted, "id"), error) : NULL;
     if (!job || !work_run(store, job, (Progress){0}, error))
@@ -69,8 +71,9 @@ bool demo_prepare(const Installation *installation, GError **error)
             return false;
         if (json_array_size(found) > 0)
             continue;
+        g_autofree char *prefix = g_strconcat(piece->name, "-", NULL);
         g_autoptr(GPtrArray) cohort =
-            piece->synthesise((Synthesis){"synthetic-", piece->controls, piece->cases, piece->replicates, 1, 1, true});
+            piece->synthesise((Synthesis){prefix, piece->controls, piece->cases, piece->replicates, 1, 1, true});
         if (!write_examples(installation, piece, cohort, error) ||
             !train(installation->store, (Actor){study, "operator"}, piece, cohort, error))
             return false;

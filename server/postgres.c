@@ -62,6 +62,7 @@ static bool choose_user(Postgres *postgres, GError **error)
 /* Builds the cluster under another name, so that an interrupted start never leaves half of one in its place. */
 static bool create_cluster(const Postgres *postgres, GError **error)
 {
+    g_printerr("Making a new database in %s\n", postgres->path);
     g_autofree char *draft = g_strconcat(postgres->path, ".new-XXXXXX", NULL);
     int folder = g_mkdtemp(draft) ? open(draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (folder < 0 || (geteuid() == 0 && fchown(folder, postgres->user, postgres->group) != 0))

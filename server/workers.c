@@ -3,6 +3,7 @@
 #include "models/base/limits.h"
 #include "models/service/work.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@ enum { MOST_ATTEMPTS = 3, IDLE_MILLISECONDS = 1000, HEARTBEAT_MILLISECONDS = 200
 struct Workers {
     Store *store;
     GStrv environment;
-    rlim_t memory;
+    size_t memory; /* that a job may keep resident, or 0 */
     GPtrArray *threads;
     int stopping;
 };
@@ -26,15 +27,12 @@ typedef struct {
     int input, output;
 } Child;
 
-static void restrain(void *data)
+static void restrain(void *data UNUSED)
 {
-    const Workers *workers = data;
     setsid(); /* a Ctrl-C is for the parent, which hands the job back */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpriority(PRIO_PROCESS, 0, NICENESS);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a dump would hold the cohort */
-    if (workers->memory > 0)
-        setrlimit(RLIMIT_DATA, &(struct rlimit){workers->memory, workers->memory});
 }
 
 static bool spawn_child(const Workers *workers, Child *child, GError **error)
@@ -42,8 +40,20 @@ static bool spawn_child(const Workers *workers, Child *child, GError **error)
     const char *const arguments[] = {"/proc/self/exe", "assayd", "run-job", NULL};
     return g_spawn_async_with_pipes_and_fds(
         NULL, arguments, (const char *const *)workers->environment,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES, restrain, (void *)workers, -1,
-        -1, -1, NULL, NULL, 0, &child->pid, &child->input, &child->output, NULL, error);
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES, restrain, NULL, -1, -1, -1,
+        NULL, NULL, 0, &child->pid, &child->input, &child->output, NULL, error);
+}
+
+/* Watched rather than limited, because OpenBLAS retries a refused allocation for ever. */
+static bool check_memory(const Workers *workers, const Child *child, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/statm", child->pid);
+    g_autofree char *sizes = NULL;
+    const char *resident =
+        workers->memory > 0 && g_file_get_contents(path, &sizes, NULL, NULL) ? strchr(sizes, ' ') : NULL;
+    return !resident || g_ascii_strtoull(resident, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE) <= workers->memory ||
+           fail(error, ERROR_TOO_LARGE, "the job needed more than the %zu MiB that the server's --job-memory allows",
+                workers->memory / MIB);
 }
 
 /* Renews the lease until the child ends. False where it has to be stopped instead. */
@@ -60,6 +70,10 @@ static bool watch(Workers *workers, const Job *job, const Child *child)
             continue;
         renewed = g_get_monotonic_time();
         g_autoptr(GError) error = NULL;
+        if (!check_memory(workers, child, &error)) {
+            jobs_fail(workers->store, job, error, NULL);
+            return false;
+        }
         /* The last step is the storing of the product. */
         if (!jobs_renew(workers->store, job, progress[last] / (PROGRESS_STEPS + 1.0), &error) &&
             error_code(error) == ERROR_CONFLICT)
@@ -73,8 +87,7 @@ static void run_in_child(Workers *workers, const Job *job)
     Child child = {0};
     g_autoptr(GError) error = NULL;
     if (job->attempts > MOST_ATTEMPTS)
-        error_set(&error, ERROR_INTERNAL,
-                  "the job's process died %d times; if it ran out of memory, raise the server's --job-memory",
+        error_set(&error, ERROR_INTERNAL, "the job's process died %d times; the server's log may say why",
                   MOST_ATTEMPTS);
     if (error || !spawn_child(workers, &child, &error)) {
         jobs_fail(workers->store, job, error, NULL);
@@ -113,7 +126,7 @@ Workers *workers_start(const Installation *installation, const json_t *settings)
     workers->store = installation->store;
     workers->memory = json_object_get(settings, "job-memory")
                           ? json_get_count(settings, "job-memory") * MIB
-                          : (rlim_t)sysconf(_SC_PHYS_PAGES) * (rlim_t)sysconf(_SC_PAGESIZE) / 2;
+                          : (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2;
     workers->environment = g_environ_setenv(g_get_environ(), "ASSAYD_DATABASE_URL", installation->database_url, TRUE);
     workers->environment =
         g_environ_setenv(workers->environment, "ASSAYD_SECRETS_FILE", installation->secrets_file, TRUE);
@@ -148,6 +161,9 @@ static void report_progress(void *context, double share)
 bool workers_run_job(const json_t *settings, GError **error)
 {
     g_autoptr(Installation) installation = installation_open(settings, OPEN_EXISTING, error);
+    /* Every fold asks for the same large blocks, and fresh pages from the kernel cost more than the sums on them. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
     char id[64];
     char lease[64];
     if (!installation)

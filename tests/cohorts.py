@@ -63,3 +63,44 @@ def spectra(seed=1, controls=15, cases=15, replicates=2, effect=2.0, points=320,
     traits = rng.normal(size=(controls + cases, len(BANDS)))[who] + effect * np.outer(who >= controls, [b[3] for b in BANDS])
     values = (1 + 0.05 * traits + 0.008 * rng.normal(size=traits.shape)) @ shapes * rng.lognormal(0, 0.08, (len(who), 1))
     return Spectra(axis, values + rng.normal(0.03, 0.01, (len(who), 1)) + rng.normal(0, 3e-4, values.shape), columns)
+
+
+FLUOROPHORES = [(280, 345, 20, 9, 0), (260, 480, 30, 3, -1.2), (330, 410, 24, 4, -1), (300, 380, 18, 3, 0.8),
+                (345, 460, 28, 3, 0), (315, 540, 35, 2, 0)]
+
+
+@dataclass
+class Eems:
+    emission: np.ndarray
+    excitation: np.ndarray
+    values: np.ndarray
+    amounts: np.ndarray
+    columns: dict
+
+    def rows(self, index):
+        cells = ([f"{value:.6g}".replace("nan", "") for value in row] for row in self.values[index])
+        return [["", *self.excitation]] + [[emission, *row] for emission, row in zip(self.emission, cells)]
+
+    def files(self):
+        return {f"{name}.csv": to_csv(self.rows(index)) for index, name in enumerate(self.columns["sample"])}
+
+    def sheet(self):
+        return to_csv([self.columns, *zip(*self.columns.values())])
+
+    def json(self, index, **fields):
+        return {"excitation": self.excitation.tolist(), "emission": self.emission.tolist(),
+                "values": [[float(cell) if cell else None for cell in row[1:]] for row in self.rows(index)[1:]], **fields}
+
+
+def eems(seed=1, controls=20, cases=20, effect=2.5, emission_step=5, rank=6, scatter=True, noise=0.03, prefix="S"):
+    """Trilinear fluorescence under Rayleigh and Raman scatter."""
+    rng, emission, excitation = np.random.default_rng(seed), np.arange(300, 851, emission_step), np.arange(250, 351, 10)
+    who, columns = describe(controls, cases, 1, prefix)
+    shapes = np.array([height * np.outer(bell(emission, glow, width), bell(excitation, light, 20))
+                       for light, glow, width, height, _ in FLUOROPHORES[:rank]])
+    shifts = effect * np.outer(who >= controls, [dye[4] for dye in FLUOROPHORES[:rank]])
+    amounts = np.exp(0.3 * (rng.normal(size=shifts.shape) + shifts))
+    lines = np.column_stack([50 * bell(emission, x, 2.5) + 10 * bell(emission, 2 * x, 3)
+                             + 2 * bell(emission, 1e7 / (1e7 / x - 3400), 3) for x in excitation])
+    values = np.tensordot(amounts, shapes, 1) + scatter * lines * rng.lognormal(0, 0.3, (len(who), 1, 1))
+    return Eems(emission, excitation, values + rng.normal(0, noise, values.shape), amounts, columns)

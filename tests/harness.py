@@ -20,8 +20,7 @@ SANITIZED = BUILD.name == "sanitized"
 
 def clean_environment(**extra):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("ASSAYD_")}
-    # The sanitizers reserve terabytes of address space, which no cap on a job's memory allows.
-    return {**kept, **({"ASSAYD_JOB_MEMORY": "0"} if SANITIZED else {}), "G_SLICE": "always-malloc", **extra}
+    return {**kept, "G_SLICE": "always-malloc", **extra}
 
 
 def command(*arguments, **environment):
@@ -146,6 +145,9 @@ class Client:
     def train(self, dataset, recipe, status=201, **fields):
         body = {"name": "model", "dataset": dataset["id"], "recipe": recipe, "positive": "case", **fields}
         return self.finish("/v1/models", {name: value for name, value in body.items() if value is not None}, status)
+
+    def analyse(self, dataset, analysis, status=201, **parameters):
+        return self.finish("/v1/analyses", {"dataset": dataset["id"], "analysis": analysis, **parameters}, status)
 
     def with_role(self, role, **fields):
         return Client(self.server, self.post("/v1/keys", {"role": role, **fields})["key"], self.check)

@@ -5,8 +5,11 @@ const Param declaration_params[] = {DECLARATION_PARAMS, {0}};
 Batch *batch_new(const char *modality)
 {
     Batch *batch = g_new(Batch, 1);
-    *batch = (Batch){
-        .modality = g_strdup(modality), .samples = samples_new(), .declared = json_object(), .warnings = json_array()};
+    *batch = (Batch){.modality = g_strdup(modality),
+                     .samples = samples_new(),
+                     .sides = samples_new(),
+                     .declared = json_object(),
+                     .warnings = json_array()};
     return batch;
 }
 
@@ -17,6 +20,7 @@ void batch_free(Batch *batch)
     g_free(batch->modality);
     g_free(batch->format);
     g_ptr_array_unref(batch->samples);
+    g_ptr_array_unref(batch->sides);
     layout_unref(batch->layout);
     json_decref(batch->declared);
     json_decref(batch->warnings);

@@ -4,7 +4,7 @@
 #include "models/base/sample.h"
 
 /* As a Param's choices. */
-#define MODALITIES "spectrum"
+#define MODALITIES "spectrum eem"
 
 /* What an upload may say about its measurements. A model freezes these. */
 // clang-format off
@@ -20,6 +20,7 @@ extern const Param declaration_params[];
 typedef struct {
     char *modality;
     GPtrArray *samples;
+    GPtrArray *sides; /* blanks and the like, which the samples point to; each keeps its own layout */
     Layout *layout;   /* that all its samples share; NULL until they do */
     json_t *declared; /* by declaration_params */
     bool independent; /* samples without a subject are known to come from different ones */

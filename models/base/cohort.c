@@ -1,5 +1,7 @@
 #include "models/base/cohort.h"
 
+#include <math.h>
+
 static Cohort *view_new(const Layout *layout, size_t room)
 {
     Cohort *cohort = g_new0(Cohort, 1);
@@ -74,17 +76,23 @@ double *cohort_row_labels(const Cohort *cohort)
 
 Matrix *cohort_mean(const Cohort *cohort)
 {
-    Matrix *mean = matrix_new(1, cohort->layout->width);
+    g_autofree const Matrix **rows = g_new0(const Matrix *, cohort->n);
     for (size_t i = 0; i < cohort->n; i++)
-        for (size_t r = 0; r < cohort->members[i].rows->rows; r++) {
-            const double *row = matrix_row(cohort->members[i].rows, r);
-            for (size_t j = 0; j < mean->cols; j++)
-                mean->data[j] += row[j];
-        }
-    double rows = (double)cohort_count_rows(cohort);
+        rows[i] = cohort->members[i].rows;
+    Matrix *mean = mean_row(rows, cohort->n);
     for (size_t j = 0; j < mean->cols; j++)
-        mean->data[j] /= rows;
+        mean->data[j] = isnan(mean->data[j]) ? 0 : mean->data[j];
     return mean;
+}
+
+Matrix *cohort_member_means(const Cohort *cohort)
+{
+    Matrix *means = matrix_new(cohort->n, cohort->layout->width);
+    for (size_t i = 0; i < cohort->n; i++) {
+        g_autoptr(Matrix) mean = mean_row(&cohort->members[i].rows, 1);
+        memcpy(matrix_row(means, i), mean->data, matrix_bytes(mean));
+    }
+    return means;
 }
 
 void *cohort_recall(const Cohort *cohort, const char *key)

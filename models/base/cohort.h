@@ -36,8 +36,11 @@ size_t cohort_count_rows(const Cohort *cohort);
 Matrix *cohort_stack(const Cohort *cohort);
 double *cohort_row_labels(const Cohort *cohort);
 
-/* The mean row, as a matrix of one row. */
+/* The mean row, over the values that are present; 0 where none is. */
 Matrix *cohort_mean(const Cohort *cohort);
+
+/* Each member's mean row. */
+Matrix *cohort_member_means(const Cohort *cohort);
 
 /* Work that the candidates of a search share, such as a Gram matrix, lives as long as the cohort it came from.
  * Only one thread may fit on a given cohort, so threads take views of their own. */

@@ -49,6 +49,14 @@ bool json_get_flag(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
+json_t *json_objects(size_t n)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < n; i++)
+        json_array_append_new(list, json_object());
+    return list;
+}
+
 json_t *json_keys(json_t *object)
 {
     json_t *keys = json_array();

@@ -21,6 +21,9 @@ double json_get_number(const json_t *object, const char *key);
 size_t json_get_count(const json_t *object, const char *key);
 bool json_get_flag(const json_t *object, const char *key);
 
+/* A list of n empty objects. */
+json_t *json_objects(size_t n);
+
 /* A list of an object's keys. */
 json_t *json_keys(json_t *object);
 

@@ -1,5 +1,6 @@
 #include "models/base/layout.h"
 
+#include "models/base/limits.h"
 #include "models/base/order.h"
 
 #include <math.h>
@@ -34,6 +35,23 @@ Layout *layout_spectrum_cut(const double *at, const bool *cuts, size_t n)
 Layout *layout_spectrum(const double *at, size_t n)
 {
     return layout_spectrum_cut(at, NULL, n);
+}
+
+Layout *layout_eem(const double *emission, size_t emissions, const double *excitation, size_t excitations)
+{
+    Layout *layout = g_atomic_rc_box_new0(Layout);
+    *layout = (Layout){.kind = LAYOUT_EEM,
+                       .width = emissions * excitations,
+                       .n_axes = 2,
+                       .axes = {axis_new(emission, NULL, emissions), axis_new(excitation, NULL, excitations)}};
+    return layout;
+}
+
+Layout *layout_part(const Layout *layout, const Span *spans)
+{
+    const double *first = layout->axes[0].at + spans[0].first;
+    return layout->kind == LAYOUT_EEM ? layout_eem(first, spans[0].n, layout->axes[1].at + spans[1].first, spans[1].n)
+                                      : layout_spectrum(first, spans[0].n);
 }
 
 Layout *layout_features(char **names)
@@ -86,28 +104,51 @@ bool layout_equal(const Layout *a, const Layout *b)
 
 const char *layout_kind_name(LayoutKind kind)
 {
-    return kind == LAYOUT_SPECTRUM ? "spectrum" : "features";
+    return kind == LAYOUT_SPECTRUM ? "spectrum" : kind == LAYOUT_EEM ? "eem" : "features";
+}
+
+const char *layout_axis_name(const Layout *layout, size_t axis)
+{
+    return layout->kind != LAYOUT_EEM ? "axis" : axis == EMISSION ? "emission" : "excitation";
 }
 
 char *layout_column_name(const Layout *layout, size_t column)
 {
-    return layout->names ? g_strdup(layout->names[column]) : g_strdup_printf("%.10g", layout->axes[0].at[column]);
+    const Axis *axes = layout->axes;
+    if (layout->kind == LAYOUT_EEM)
+        return g_strdup_printf("ex %.10g em %.10g", axes[EXCITATION].at[column % axes[EXCITATION].n],
+                               axes[EMISSION].at[column / axes[EXCITATION].n]);
+    return layout->names ? g_strdup(layout->names[column]) : g_strdup_printf("%.10g", axes[0].at[column]);
 }
 
 json_t *layout_to_json(const Layout *layout)
 {
-    if (layout->kind == LAYOUT_SPECTRUM)
-        return json_pack("{so}", "axis", json_figures(layout->axes[0].at, layout->width));
+    json_t *json = json_object();
+    for (size_t a = 0; a < layout->n_axes; a++)
+        json_object_set_new(json, layout_axis_name(layout, a), json_figures(layout->axes[a].at, layout->axes[a].n));
+    if (!layout->names)
+        return json;
     json_t *names = json_array();
     for (size_t j = 0; j < layout->width; j++)
         json_array_append_new(names, json_text(layout->names[j]));
-    return json_pack("{so}", "features", names);
+    json_object_set_new(json, "features", names);
+    return json;
+}
+
+json_t *layout_values_to_json(const Layout *layout, const double *values)
+{
+    if (layout->kind != LAYOUT_EEM)
+        return json_figures(values, layout->width);
+    json_t *rows = json_array();
+    for (size_t j = 0; j < layout->axes[EMISSION].n; j++)
+        json_array_append_new(rows, json_figures(values + j * layout->axes[EXCITATION].n, layout->axes[EXCITATION].n));
+    return rows;
 }
 
 /* NULL unless the list holds ascending numbers. */
 static double *positions_from_json(const json_t *list)
 {
-    g_autofree double *at = g_new(double, json_array_size(list));
+    g_autofree double *at = g_new0(double, json_array_size(list));
     for (size_t i = 0; i < json_array_size(list); i++) {
         at[i] = json_number_value(json_array_get(list, i));
         if (!json_is_number(json_array_get(list, i)) || (i > 0 && at[i] <= at[i - 1]))
@@ -118,11 +159,14 @@ static double *positions_from_json(const json_t *list)
 
 Layout *layout_from_json(const json_t *json, GError **error)
 {
-    const json_t *axis = json_object_get(json, "axis");
-    g_autofree double *at = positions_from_json(axis);
-    if (!at)
-        return fail_null(error, ERROR_INVALID, "the stored axis is not a list of ascending numbers");
-    return layout_spectrum(at, json_array_size(axis));
+    const json_t *excitation = json_object_get(json, "excitation");
+    const json_t *first = json_object_get(json, excitation ? "emission" : "axis");
+    g_autofree double *at = positions_from_json(first);
+    g_autofree double *excitations = positions_from_json(excitation);
+    if (!at || (excitation && !excitations) || json_array_size(first) * json_array_size(excitation) > LIMIT_FEATURES)
+        return fail_null(error, ERROR_INVALID, "the stored axes are not lists of ascending numbers");
+    return excitations ? layout_eem(at, json_array_size(first), excitations, json_array_size(excitation))
+                       : layout_spectrum(at, json_array_size(first));
 }
 
 static json_t *axis_ranges(const Axis *axis)
@@ -135,12 +179,16 @@ static json_t *axis_ranges(const Axis *axis)
 
 json_t *layout_shape(const Layout *layout)
 {
-    return json_pack("[o]", json_count(layout->width));
+    return layout->kind == LAYOUT_EEM ? json_pack("[oo]", json_count(layout->axes[0].n), json_count(layout->axes[1].n))
+                                      : json_pack("[o]", json_count(layout->width));
 }
 
 json_t *layout_summarise(const Layout *layout)
 {
-    return json_pack("{so so}", "shape", layout_shape(layout), "axis", axis_ranges(&layout->axes[0]));
+    json_t *summary = json_pack("{so}", "shape", layout_shape(layout));
+    for (size_t a = 0; a < layout->n_axes; a++)
+        json_object_set_new(summary, layout_axis_name(layout, a), axis_ranges(&layout->axes[a]));
+    return summary;
 }
 
 Span axis_region(const Axis *axis, size_t region)

@@ -18,8 +18,12 @@ typedef struct {
 typedef enum {
     LAYOUT_FEATURES = 1,
     LAYOUT_SPECTRUM = 2,
-    LAYOUT_ANY = 3,
+    LAYOUT_EEM = 4,
+    LAYOUT_ANY = 7,
 } LayoutKind;
+
+/* The axes of an EEM. Its row holds all the excitations of the first emission, then those of the second. */
+enum { EMISSION, EXCITATION };
 
 /* Immutable once shared, and counted by reference. */
 typedef struct {
@@ -36,6 +40,11 @@ Layout *layout_spectrum(const double *at, size_t n);
 /* The same, where regions also start at the indices that `cuts` marks. */
 Layout *layout_spectrum_cut(const double *at, const bool *cuts, size_t n);
 
+Layout *layout_eem(const double *emission, size_t emissions, const double *excitation, size_t excitations);
+
+/* One span of each axis. */
+Layout *layout_part(const Layout *layout, const Span *spans);
+
 /* Takes the names. */
 Layout *layout_features(char **names);
 
@@ -48,13 +57,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_unref)
 
 bool layout_equal(const Layout *a, const Layout *b);
 const char *layout_kind_name(LayoutKind kind);
+const char *layout_axis_name(const Layout *layout, size_t axis);
 
 /* A column's name or position, for g_free. */
 char *layout_column_name(const Layout *layout, size_t column);
 
-/* {"axis": [...]} or {"features": [...]}, and back. */
+/* {"axis": [...]}, {"emission": [...], "excitation": [...]} or {"features": [...]}, and back. */
 json_t *layout_to_json(const Layout *layout);
 Layout *layout_from_json(const json_t *json, GError **error);
+
+/* A row as a list, or for an EEM as a list for each emission. */
+json_t *layout_values_to_json(const Layout *layout, const double *values);
 
 /* The size of a layout as a list; and that with the ranges that it covers. */
 json_t *layout_shape(const Layout *layout);

@@ -1,5 +1,9 @@
 #include "models/base/matrix.h"
 
+#include "models/base/parallel.h"
+
+#include <math.h>
+
 static Matrix *shaped(Matrix *matrix, size_t rows, size_t cols)
 {
     matrix->rows = rows;
@@ -17,6 +21,19 @@ Matrix *matrix_from(const void *values, size_t rows, size_t cols)
     Matrix *matrix = shaped(g_malloc(sizeof(Matrix) + rows * cols * sizeof(double)), rows, cols);
     if (rows > 0 && cols > 0)
         memcpy(matrix->data, values, matrix_bytes(matrix));
+    return matrix;
+}
+
+Matrix *matrix_copy(const Matrix *matrix)
+{
+    return matrix_from(matrix->data, matrix->rows, matrix->cols);
+}
+
+Matrix *matrix_filled(size_t rows, size_t cols, double value)
+{
+    Matrix *matrix = matrix_new(rows, cols);
+    for (size_t i = 0; i < rows * cols; i++)
+        matrix->data[i] = value;
     return matrix;
 }
 
@@ -40,4 +57,25 @@ json_t *matrix_to_json(const Matrix *matrix)
     for (size_t i = 0; i < matrix->rows; i++)
         json_array_append_new(rows, json_figures(matrix_row(matrix, i), matrix->cols));
     return rows;
+}
+
+VECTORISED static void add_present(const double *restrict row, size_t n, double *restrict sums, double *restrict counts)
+{
+    for (size_t j = 0; j < n; j++) {
+        double value = row[j];
+        sums[j] += isnan(value) ? 0 : value;
+        counts[j] += isnan(value) ? 0 : 1;
+    }
+}
+
+Matrix *mean_row(const Matrix *const *matrices, size_t n)
+{
+    Matrix *mean = matrix_new(1, matrices[0]->cols);
+    g_autofree double *counts = g_new0(double, mean->cols);
+    for (size_t m = 0; m < n; m++)
+        for (size_t r = 0; r < matrices[m]->rows; r++)
+            add_present(matrix_row(matrices[m], r), mean->cols, mean->data, counts);
+    for (size_t j = 0; j < mean->cols; j++)
+        mean->data[j] /= counts[j];
+    return mean;
 }

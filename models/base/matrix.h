@@ -14,6 +14,9 @@ Matrix *matrix_new(size_t rows, size_t cols);
 /* A copy of rows * cols values. */
 Matrix *matrix_from(const void *values, size_t rows, size_t cols);
 
+Matrix *matrix_copy(const Matrix *matrix);
+Matrix *matrix_filled(size_t rows, size_t cols, double value);
+
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
@@ -31,3 +34,6 @@ Matrix *matrix_transpose(const Matrix *matrix);
 
 /* A list of rows. */
 json_t *matrix_to_json(const Matrix *matrix);
+
+/* The mean of all the rows of n matrices, over the values that are not NaN. NaN where there is none. */
+Matrix *mean_row(const Matrix *const *matrices, size_t n);

@@ -70,33 +70,88 @@ bool stage_prepare(Stage *stage, GError **error)
     return true;
 }
 
+bool stage_check(const Stage *stage, size_t rows, GError **error)
+{
+    return !stage->method->check || stage->method->check(stage, rows, error) ||
+           fail_within(error, "%s: ", stage->method->name);
+}
+
+/* The first value that is infinite, or missing where that is not allowed; n where there is none. */
+VECTORISED static size_t first_unusable(const double *values, size_t n, bool may_be_missing)
+{
+    size_t unusable = 0;
+    for (size_t j = 0; j < n; j++)
+        unusable += may_be_missing ? fabs(values[j]) > DBL_MAX : !(fabs(values[j]) <= DBL_MAX);
+    size_t j = unusable ? 0 : n;
+    while (j < n && (isfinite(values[j]) || (may_be_missing && isnan(values[j]))))
+        j++;
+    return j;
+}
+
+/* Spectra never have holes. */
+static bool check_complete(const Stage *stage, const Member *member, GError **error)
+{
+    size_t n = member->rows->rows * member->rows->cols;
+    size_t hole = stage->method->takes_missing || stage->in->kind == LAYOUT_SPECTRUM
+                      ? n
+                      : first_unusable(member->rows->data, n, false);
+    if (hole == n)
+        return true;
+    g_autofree char *name = layout_column_name(stage->in, hole % member->rows->cols);
+    return fail(error, ERROR_INVALID,
+                "sample %s has no value at %s, and %s cannot work with missing values; put a step "
+                "that fills them before it",
+                member_name(member), name, stage->method->name);
+}
+
 Stage *stage_fit(const Method *method, json_t *params, const Cohort *training, Random random, GError **error)
 {
     g_autoptr(Stage) stage = stage_new(method, params, training->layout, error);
-    if (!stage)
+    if (!stage || !stage_check(stage, cohort_count_rows(training), error))
         return NULL;
     stage->random = random;
+    for (size_t i = 0; method->learns != LEARNS_NOTHING && i < training->n; i++)
+        if (!check_complete(stage, &training->members[i], error))
+            return NULL;
     if (method->learns != LEARNS_NOTHING && !method->fit(stage, training, error))
         return fail_null_within(error, "%s: ", method->name);
     return stage_prepare(stage, error) ? g_steal_pointer(&stage) : NULL;
 }
 
-VECTORISED static bool all_finite(const double *values, size_t n)
+static double running_mean(const json_t *earlier, const Row *row, double value)
 {
-    double poisoned = 0;
-#pragma omp simd reduction(+ : poisoned)
-    for (size_t j = 0; j < n; j++)
-        poisoned += values[j] * 0;
-    return poisoned == 0;
+    return json_number_value(earlier) + row->share * value;
+}
+
+void row_add_detail(const Row *row, const char *name, const double *values, size_t n)
+{
+    const json_t *earlier = json_object_get(row->remarks.details, name);
+    json_t *list = json_array();
+    for (size_t i = 0; i < n; i++)
+        json_array_append_new(list, json_figure(running_mean(json_array_get(earlier, i), row, values[i])));
+    json_object_set_new(row->remarks.details, name, list);
+}
+
+void row_add_figure(const Row *row, const char *name, double value)
+{
+    json_object_set_new(row->remarks.details, name,
+                        json_figure(running_mean(json_object_get(row->remarks.details, name), row, value)));
+}
+
+void review_name_outlier(const Review *review, size_t member, const char *reason)
+{
+    json_t *found = json_array_get(review->members, member);
+    if (!json_object_get(found, "outlier"))
+        json_object_set_new(found, "outlier", json_array());
+    json_array_append_new(json_object_get(found, "outlier"), json_string(reason));
 }
 
 static void check_output(const Stage *stage, Row *row)
 {
-    if (row->refusal || all_finite(row->out, stage->out->width))
+    size_t column =
+        row->refusal ? stage->out->width : first_unusable(row->out, stage->out->width, stage->method->takes_missing);
+    if (column == stage->out->width)
         return;
-    size_t column = 0;
-    while (isfinite(row->out[column]))
-        column++;
     g_autofree char *name = layout_column_name(stage->out, column);
     row_refuse(row, "its values make %s undefined or infinite", name);
 }
@@ -104,16 +159,25 @@ static void check_output(const Stage *stage, Row *row)
 Matrix *stage_apply(const Stage *stage, const Member *member, Remarks remarks, GError **error)
 {
     const Method *method = stage->method;
+    if (!check_complete(stage, member, error))
+        return NULL;
     if (method->regroup)
         return method->regroup(stage, member->rows);
     g_autoptr(Matrix) out = matrix_new(member->rows->rows, stage->out->width);
+    const Sample *const *samples = (const Sample *const *)member->specimen->pdata;
+    bool row_each = out->rows == member->specimen->len;
     for (size_t r = 0; r < out->rows; r++) {
-        Row row = {.in = matrix_row(member->rows, r), .out = matrix_row(out, r), .remarks = remarks};
+        Row row = {matrix_row(member->rows, r),
+                   matrix_row(out, r),
+                   row_each ? samples + r : samples,
+                   row_each ? 1 : member->specimen->len,
+                   1 / (double)out->rows,
+                   remarks,
+                   NULL};
         method->apply(stage, &row);
         check_output(stage, &row);
         if (row.refusal) {
-            const Sample *sample = member->specimen->pdata[out->rows == member->specimen->len ? r : 0];
-            g_propagate_prefixed_error(error, row.refusal, "sample %s fails at %s: ", sample_name(sample),
+            g_propagate_prefixed_error(error, row.refusal, "sample %s fails at %s: ", sample_name(row.samples[0]),
                                        method->name);
             return NULL;
         }
@@ -125,6 +189,7 @@ typedef struct {
     const Stage *stage;
     const Cohort *from;
     Cohort *to;
+    json_t *details;
     size_t chunk;
 } Application;
 
@@ -132,7 +197,8 @@ static bool apply_chunk(void *context, size_t chunk, GError **error)
 {
     const Application *work = context;
     for (size_t i = chunk * work->chunk; i < MIN((chunk + 1) * work->chunk, work->from->n); i++) {
-        Matrix *rows = stage_apply(work->stage, &work->from->members[i], (Remarks){0}, error);
+        Matrix *rows = stage_apply(work->stage, &work->from->members[i],
+                                   (Remarks){.details = json_array_get(work->details, i)}, error);
         if (!rows)
             return false;
         work->to->members[i] = work->from->members[i];
@@ -141,10 +207,10 @@ static bool apply_chunk(void *context, size_t chunk, GError **error)
     return true;
 }
 
-Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, GError **error)
+Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, json_t *details, GError **error)
 {
     g_autoptr(Cohort) out = cohort_new(stage->out, cohort->n);
-    Application work = {stage, cohort, out, 1 + WORTH_THREADS / stage->in->width};
+    Application work = {stage, cohort, out, details, 1 + WORTH_THREADS / stage->in->width};
     size_t chunks = (cohort->n + work.chunk - 1) / work.chunk;
     return parallel_for(chunks, apply_chunk, &work, error) ? g_steal_pointer(&out) : NULL;
 }

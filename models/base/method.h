@@ -38,10 +38,21 @@ typedef struct {
 /* One row on its way through a stage. */
 typedef struct {
     const double *in;
-    double *out; /* starts as zeros */
+    double *out;                  /* starts as zeros */
+    const Sample *const *samples; /* that it came from, for their side files and raw values, never for their labels */
+    size_t n_samples;
+    double share; /* of its specimen */
     Remarks remarks;
     GError *refusal;
 } Row;
+
+/* A fitted stage beside the cohort that it was fitted on. */
+typedef struct {
+    const Cohort *input, *output;
+    json_t *findings; /* what describe gave; nothing in them may name a subject */
+    json_t *members;  /* an object for each member, which has the details of its rows */
+    json_t *warnings;
+} Review;
 
 struct Method {
     const char *name;
@@ -49,9 +60,14 @@ struct Method {
     const Param *params;
     LayoutKind accepts;
     Learns learns;
-    bool resamples; /* it only picks or interpolates points, so a sample need cover no more than its output */
+    bool resamples;    /* it only picks or interpolates points, so a sample need cover no more than its output */
+    bool keeps_layout; /* it learns, but its output layout is its input's, so the steps after it can be checked early */
+    bool takes_missing; /* NaN may come in and go out; otherwise the engine refuses it */
+    bool needs[N_SIDES];
     ArraySpec arrays[MOST_ARRAYS];
 
+    /* Optional: whether the parameters suit the layout and that many training rows. */
+    bool (*check)(const Stage *stage, size_t rows, GError **error);
     /* Training cohort -> state. Only for a method that learns. */
     bool (*fit)(Stage *stage, const Cohort *training, GError **error);
     /* Optional, after fitting or loading: checks the parameters against the layout, and sets the tables and, where
@@ -63,13 +79,23 @@ struct Method {
     Matrix *(*regroup)(const Stage *stage, const Matrix *rows);
     /* Optional: state -> findings. */
     json_t *(*describe)(const Stage *stage);
+    /* Optional, for the final fit alone: findings that need the training cohort. */
+    bool (*review)(const Stage *stage, const Review *review, GError **error);
 };
 
 /* Says why a row cannot be processed. The engine adds the names of the sample and the step. */
 #define row_refuse(row, ...) error_set(&(row)->refusal, ERROR_INVALID, __VA_ARGS__)
 
+/* Add numbers to a result's details, averaged over its specimen's rows. */
+void row_add_detail(const Row *row, const char *name, const double *values, size_t n);
+void row_add_figure(const Row *row, const char *name, double value);
+
+void review_name_outlier(const Review *review, size_t member, const char *reason);
+
 /* A stage without state. It holds references to the parameters and the layout. */
 Stage *stage_new(const Method *method, json_t *params, const Layout *in, GError **error);
+
+bool stage_check(const Stage *stage, size_t rows, GError **error);
 
 /* Checks the shapes of the state, and makes the stage ready to apply. */
 bool stage_prepare(Stage *stage, GError **error);
@@ -86,8 +112,8 @@ void stage_keep(Stage *stage, void *tables, GDestroyNotify free_tables);
 /* One specimen's rows -> new rows. Nothing but the stage and those rows decides the outcome. */
 Matrix *stage_apply(const Stage *stage, const Member *member, Remarks remarks, GError **error);
 
-/* The same for every member. */
-Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, GError **error);
+/* The same for every member. `details`, if given, has an object for each. */
+Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, json_t *details, GError **error);
 
 /* The method of that name in a list that ends with NULL. `kind` is for the message. */
 const Method *method_find(const Method *const *methods, const char *kind, const char *name, GError **error);

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <math.h>
+#include <stdbool.h>
 
 static int by_value(const void *a, const void *b, void *values)
 {
@@ -13,9 +14,13 @@ static int by_value(const void *a, const void *b, void *values)
 size_t *order_ascending(const double *values, size_t n)
 {
     size_t *order = g_new(size_t, n);
-    for (size_t i = 0; i < n; i++)
+    bool sorted = true;
+    for (size_t i = 0; i < n; i++) {
         order[i] = i;
-    g_qsort_with_data(order, (int)n, sizeof *order, by_value, (void *)values);
+        sorted &= i == 0 || values[i - 1] <= values[i];
+    }
+    if (!sorted)
+        g_qsort_with_data(order, (int)n, sizeof *order, by_value, (void *)values);
     return order;
 }
 

@@ -3,6 +3,8 @@
 const char *const sample_field_names[N_FIELDS] = {"sample",   "subject",      "label", "visit",
                                                   "specimen", "collected_at", "order", "role"};
 
+const char *const side_names[N_SIDES] = {"blank", "absorbance"};
+
 Sample *sample_new(void)
 {
     Sample *sample = g_new0(Sample, 1);
@@ -50,6 +52,12 @@ const json_t *sample_covariate(const Sample *sample, const char *name)
     return NULL;
 }
 
+char *covariate_text(const json_t *value)
+{
+    return json_is_string(value) ? g_strdup(json_string_value(value))
+                                 : g_strdup_printf("%.15g", json_number_value(value));
+}
+
 json_t *sample_describe(const Sample *sample)
 {
     json_t *description = json_object();
@@ -69,54 +77,74 @@ Sample *sample_from_description(const json_t *description)
     return sample;
 }
 
-static char *specimen_key(const Sample *sample)
+bool sample_is_control(const Sample *sample)
 {
-    if (sample->fields[FIELD_SPECIMEN])
-        return g_strconcat("specimen ", sample->fields[FIELD_SPECIMEN], NULL);
-    const char *subject = sample_subject(sample);
-    const char *visit = sample->fields[FIELD_VISIT];
-    return g_strdup_printf("%zu %s%s", strlen(subject), subject, visit ? visit : "");
+    return sample->fields[FIELD_ROLE] && text_alike(sample->fields[FIELD_ROLE], "qc");
 }
 
-static bool check_replicate(const GPtrArray *specimen, const Sample *sample, GError **error)
+static char *specimen_key(const Sample *sample)
 {
-    const Sample *first = specimen->pdata[0];
+    const char *kind = sample_is_control(sample) ? "control" : "sample";
+    if (sample->fields[FIELD_SPECIMEN])
+        return g_strconcat(kind, " specimen ", sample->fields[FIELD_SPECIMEN], NULL);
+    const char *subject = sample_subject(sample);
+    const char *visit = sample->fields[FIELD_VISIT];
+    const char *date = sample->fields[FIELD_COLLECTED_AT];
+    return g_strdup_printf("%s %zu %s%s %.10s", kind, strlen(subject), subject, visit ? visit : "",
+                           !visit && date ? date : "");
+}
+
+/* A specimen that is being gathered, with what its replicates have said so far. */
+typedef struct {
+    GPtrArray *replicates;
+    const char *visit, *label;
+} Gathering;
+
+static bool add_replicate(Gathering *gathering, Sample *sample, GError **error)
+{
+    const Sample *first = gathering->replicates->len ? gathering->replicates->pdata[0] : sample;
+    const char *visit = sample->fields[FIELD_VISIT];
+    const char *label = sample->fields[FIELD_LABEL];
     if (!g_str_equal(sample_subject(first), sample_subject(sample)))
         return fail(error, ERROR_INVALID,
                     "samples %s and %s share the specimen %s but belong to the subjects %s and %s; "
                     "give each specimen one subject",
                     sample_name(first), sample_name(sample), sample->fields[FIELD_SPECIMEN], sample_subject(first),
                     sample_subject(sample));
-    const char *visit = specimen_field(specimen, FIELD_VISIT);
-    if (visit && sample->fields[FIELD_VISIT] && !g_str_equal(visit, sample->fields[FIELD_VISIT]))
+    if (!first->fields[FIELD_SUBJECT] != !sample->fields[FIELD_SUBJECT])
+        return fail(error, ERROR_INVALID,
+                    "of the samples %s and %s, one has the subject %s and one has that id but no "
+                    "subject; give it one",
+                    sample_name(first), sample_name(sample), sample_subject(sample));
+    if (visit && gathering->visit && !g_str_equal(visit, gathering->visit))
         return fail(error, ERROR_INVALID,
                     "the specimen %s appears under the visits %s and %s; give each specimen an id of its own",
-                    sample->fields[FIELD_SPECIMEN], visit, sample->fields[FIELD_VISIT]);
-    const char *label = specimen_field(specimen, FIELD_LABEL);
-    if (label && sample->fields[FIELD_LABEL] && !text_alike(label, sample->fields[FIELD_LABEL]))
+                    sample->fields[FIELD_SPECIMEN], gathering->visit, visit);
+    if (label && gathering->label && !text_alike(label, gathering->label))
         return fail(error, ERROR_INVALID,
                     "replicates of subject %s have different labels: sample %s is \"%s\", but an earlier one is "
                     "\"%s\"; correct the label, or tell them apart with a `visit` or `specimen` column",
-                    sample_subject(sample), sample_name(sample), sample->fields[FIELD_LABEL], label);
+                    sample_subject(sample), sample_name(sample), label, gathering->label);
+    gathering->visit = visit ? visit : gathering->visit;
+    gathering->label = label ? label : gathering->label;
+    g_ptr_array_add(gathering->replicates, sample);
     return true;
 }
 
 GPtrArray *specimens_group(const GPtrArray *samples, GError **error)
 {
     g_autoptr(GPtrArray) specimens = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (size_t i = 0; i < samples->len; i++) {
-        Sample *sample = samples->pdata[i];
-        g_autofree char *key = specimen_key(sample);
-        GPtrArray *specimen = g_hash_table_lookup(by_key, key);
-        if (specimen && !check_replicate(specimen, sample, error))
-            return NULL;
-        if (!specimen) {
-            specimen = g_ptr_array_new();
-            g_ptr_array_add(specimens, specimen);
-            g_hash_table_insert(by_key, g_steal_pointer(&key), specimen);
+        g_autofree char *key = specimen_key(samples->pdata[i]);
+        Gathering *gathering = g_hash_table_lookup(by_key, key);
+        if (!gathering) {
+            gathering = g_memdup2(&(Gathering){.replicates = g_ptr_array_new()}, sizeof(Gathering));
+            g_ptr_array_add(specimens, gathering->replicates);
+            g_hash_table_insert(by_key, g_steal_pointer(&key), gathering);
         }
-        g_ptr_array_add(specimen, sample);
+        if (!add_replicate(gathering, samples->pdata[i], error))
+            return NULL;
     }
     return g_steal_pointer(&specimens);
 }

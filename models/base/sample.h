@@ -18,8 +18,13 @@ typedef enum {
 
 extern const char *const sample_field_names[N_FIELDS];
 
-/* Owns all its members. */
-typedef struct {
+/* The measurements that may come with a sample, each in a part of that name. */
+typedef enum { SIDE_BLANK, SIDE_ABSORBANCE, N_SIDES } Side;
+
+extern const char *const side_names[N_SIDES];
+
+/* Owns all its members but the sides, which belong to its batch. */
+typedef struct Sample {
     char *upload; /* with the position, the key of its stored record */
     size_t position;
     char *fields[N_FIELDS]; /* NULL where absent */
@@ -27,6 +32,7 @@ typedef struct {
     char *file;             /* where it was read from */
     Layout *layout;
     Matrix *values; /* layout->width columns; NaN marks a missing value */
+    const struct Sample *sides[N_SIDES];
 } Sample;
 
 Sample *sample_new(void);
@@ -48,8 +54,14 @@ static inline const char *sample_subject(const Sample *sample)
     return sample->fields[FIELD_SUBJECT] ? sample->fields[FIELD_SUBJECT] : stand_in;
 }
 
+/* A control material, which is never trained on. */
+bool sample_is_control(const Sample *sample);
+
 /* The covariate of that name in any letter case, or NULL. */
 const json_t *sample_covariate(const Sample *sample, const char *name);
+
+/* A covariate's value as text, for g_free. */
+char *covariate_text(const json_t *value);
 
 /* The fields and covariates as an object, and back. */
 json_t *sample_describe(const Sample *sample);
@@ -59,8 +71,8 @@ Sample *sample_from_description(const json_t *description);
 bool text_alike(const char *a, const char *b);
 
 /* Groups the samples into specimens, in order of first appearance: an array of arrays of borrowed samples.
- * Replicates share a specimen, or else a subject and a visit. Fails where replicates carry different labels or
- * one specimen has two subjects. */
+ * Replicates share a specimen, or else a subject and a visit, for which the day of collection stands in. Fails where
+ * replicates carry different labels or one specimen has two subjects. */
 GPtrArray *specimens_group(const GPtrArray *samples, GError **error);
 
 /* A field of a specimen: that of its first replicate that has it. */

@@ -4,6 +4,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <gio/gio.h>
 
 enum { DEEPEST_NESTING = 3, CHUNK = 1 << 16 };
 
@@ -61,7 +62,8 @@ static bool is_clutter(const char *path)
 {
     const char *name = without_folders(path);
     return !*name || *name == '.' || strstr(path, "__MACOSX") || g_str_has_prefix(name, "~$") ||
-           g_ascii_strcasecmp(name, "Thumbs.db") == 0 || g_ascii_strcasecmp(name, "desktop.ini") == 0;
+           g_ascii_strncasecmp(name, "readme", 6) == 0 || g_ascii_strcasecmp(name, "Thumbs.db") == 0 ||
+           g_ascii_strcasecmp(name, "desktop.ini") == 0;
 }
 
 static bool report_damage(Archive *archive, GError **error)
@@ -71,55 +73,93 @@ static bool report_damage(Archive *archive, GError **error)
                 reason ? reason : "no detail");
 }
 
-static GBytes *inflate_member(Archive *archive, size_t *budget, GError **error)
+/* Writes up to CHUNK bytes, and returns how many: 0 at the end, and -1 with an error. */
+typedef gssize Inflater(void *source, char *buffer, GError **error);
+
+static bool add_inflated(GPtrArray *members, const File *parent, const char *name, Inflater *inflate, void *source,
+                         size_t *budget, GError **error)
 {
+    if (members->len >= LIMIT_FILES)
+        return fail(error, ERROR_TOO_LARGE, "the upload holds more than %zu files", LIMIT_FILES);
     g_autoptr(GString) member = g_string_new(NULL);
-    for (la_ssize_t got = 1; got > 0;) {
+    for (gssize got = 1; got > 0;) {
         size_t length = member->len;
-        g_string_set_size(member, length + CHUNK);
-        got = archive_read_data(archive, member->str + length, CHUNK);
-        if (got < 0 && !report_damage(archive, error))
-            return NULL;
+        got = inflate(source, g_string_set_size(member, length + CHUNK)->str + length, error);
+        if (got < 0)
+            return false;
         if ((size_t)got > *budget)
-            return fail_null(error, ERROR_TOO_LARGE, "the upload unpacks to more than %zu MiB",
-                             LIMIT_INFLATED_BYTES / MIB);
+            return fail(error, ERROR_TOO_LARGE, "the upload unpacks to more than %zu MiB", LIMIT_INFLATED_BYTES / MIB);
         *budget -= (size_t)got;
         g_string_set_size(member, length + (size_t)got);
     }
     size_t size = member->len;
-    return g_bytes_new_take(g_realloc(g_string_free(g_steal_pointer(&member), FALSE), size + 1), size);
+    files_add(members, parent->part, name,
+              g_bytes_new_take(g_realloc(g_string_free(g_steal_pointer(&member), FALSE), size + 1), size));
+    return true;
+}
+
+typedef struct {
+    GConverter *zlib;
+    const char *next;
+    size_t left;
+    bool between_members;
+} Gzip;
+
+/* Through zlib, because libarchive does not check a gzip's checksum. A file may hold several members. */
+static gssize inflate_gzip(void *source, char *buffer, GError **error)
+{
+    Gzip *gzip = source;
+    size_t written = 0;
+    while (written == 0 && (gzip->left > 0 || !gzip->between_members)) {
+        size_t used = 0;
+        GConverterResult result = g_converter_convert(gzip->zlib, gzip->next, gzip->left, buffer, CHUNK,
+                                                      G_CONVERTER_INPUT_AT_END, &used, &written, NULL);
+        if (result == G_CONVERTER_ERROR) {
+            error_set(error, ERROR_INVALID, "the gzip is damaged or cut short");
+            return -1;
+        }
+        gzip->next += used;
+        gzip->left -= used;
+        gzip->between_members = result == G_CONVERTER_FINISHED;
+        if (gzip->between_members)
+            g_converter_reset(gzip->zlib);
+    }
+    return (gssize)written;
+}
+
+static bool unpack_gzip(const File *file, GPtrArray *members, size_t *budget, GError **error)
+{
+    g_autoptr(GZlibDecompressor) zlib = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+    g_autofree char *stem = file_stem(file);
+    Gzip gzip = {G_CONVERTER(zlib), g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes), false};
+    return add_inflated(members, file, stem, inflate_gzip, &gzip, budget, error);
+}
+
+static gssize inflate_zip(void *archive, char *buffer, GError **error)
+{
+    la_ssize_t got = archive_read_data(archive, buffer, CHUNK);
+    return got >= 0 || report_damage(archive, error) ? got : -1;
 }
 
 static bool unpack_archive(const File *file, GPtrArray *members, size_t *budget, GError **error)
 {
+    if (!starts_with(file->bytes, "PK"))
+        return unpack_gzip(file, members, budget, error);
     g_autoptr(Archive) archive = archive_read_new();
-    bool zip = starts_with(file->bytes, "PK");
-    if (zip) {
-        archive_read_support_format_zip_seekable(archive);
-    } else {
-        archive_read_support_filter_gzip(archive);
-        archive_read_support_format_tar(archive);
-        archive_read_support_format_raw(archive);
-    }
+    archive_read_support_format_zip_seekable(archive);
     if (archive_read_open_memory(archive, g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes)) !=
         ARCHIVE_OK)
         return report_damage(archive, error);
-    g_autofree char *stem = file_stem(file);
     struct archive_entry *entry = NULL;
     for (int status = 0; (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
-        const char *path = archive_format(archive) == ARCHIVE_FORMAT_RAW ? stem : archive_entry_pathname(entry);
-        if (status < ARCHIVE_WARN || !path)
+        const char *path = status >= ARCHIVE_WARN ? archive_entry_pathname(entry) : NULL;
+        if (!path)
             return report_damage(archive, error);
         if (g_str_equal(path, "[Content_Types].xml"))
             return fail(error, ERROR_INVALID, "it is a spreadsheet workbook; save the sheet as CSV");
-        if (archive_entry_filetype(entry) != AE_IFREG || (path != stem && is_clutter(path)))
-            continue;
-        if (members->len >= LIMIT_FILES)
-            return fail(error, ERROR_TOO_LARGE, "the upload holds more than %zu files", LIMIT_FILES);
-        GBytes *bytes = inflate_member(archive, budget, error);
-        if (!bytes)
+        if (archive_entry_filetype(entry) == AE_IFREG && !is_clutter(path) &&
+            !add_inflated(members, file, path, inflate_zip, archive, budget, error))
             return false;
-        files_add(members, file->part, path, bytes);
     }
     return true;
 }

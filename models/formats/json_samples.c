@@ -20,6 +20,16 @@ static const Param spectrum_params[] = {
     {0},
 };
 
+static const Param eem_params[] = {
+    {"excitation", PARAM_LIST, "It lists the excitation wavelengths.", .required = true},
+    {"emission", PARAM_LIST, "It lists the emission wavelengths.", .required = true},
+    {"values", PARAM_LIST, "It has a list for each emission, with a number for each excitation.", .required = true},
+    {"blank", PARAM_LIST, .help = "The blank's values, on the same axes."},
+    {"absorbance", PARAM_OBJECT, .help = "A spectrum, with `axis` and `values`."},
+    COMMON_PARAMS,
+    {0},
+};
+
 static bool detect(const Source *source)
 {
     size_t size = 0;
@@ -59,6 +69,50 @@ static bool read_spectrum(const json_t *fields, Sample *sample, GError **error)
            sample_set_spectrum(sample, at, values, n, error);
 }
 
+static bool read_grid(const json_t *fields, const char *name, Sample *sample, GError **error)
+{
+    const json_t *rows = json_object_get(fields, name);
+    size_t emissions = json_array_size(json_object_get(fields, "emission"));
+    size_t excitations = json_array_size(json_object_get(fields, "excitation"));
+    bool fits = json_array_size(rows) == emissions;
+    for (size_t j = 0; fits && j < emissions; j++)
+        fits = json_array_size(json_array_get(rows, j)) == excitations;
+    if (!fits)
+        return fail(error, ERROR_INVALID,
+                    "`%s` needs %zu lists, one for each emission, of %zu numbers, one for each excitation%s", name,
+                    emissions, excitations,
+                    json_array_size(rows) == excitations && emissions != excitations ? "; its axes look swapped" : "");
+    g_autoptr(Matrix) values = matrix_new(emissions, excitations);
+    for (size_t j = 0; j < emissions; j++)
+        if (!read_numbers(json_array_get(rows, j), name, matrix_row(values, j), error))
+            return fail_within(error, "list %zu: ", j + 1);
+    g_autofree double *emission = g_new(double, emissions);
+    g_autofree double *excitation = g_new(double, excitations);
+    return read_numbers(json_object_get(fields, "emission"), "emission", emission, error) &&
+           read_numbers(json_object_get(fields, "excitation"), "excitation", excitation, error) &&
+           sample_set_eem(sample, emission, excitation, values, error);
+}
+
+static Sample *add_side(Batch *batch, Sample *sample, Side side)
+{
+    Sample *added = sample_new();
+    added->fields[FIELD_SAMPLE] = g_strdup("in the JSON");
+    g_ptr_array_add(batch->sides, added);
+    sample->sides[side] = added;
+    return added;
+}
+
+static bool read_eem(const json_t *fields, Sample *sample, Batch *batch, GError **error)
+{
+    const json_t *absorbance = json_object_get(fields, "absorbance");
+    g_autoptr(json_t) spectrum = absorbance ? params_resolve(spectrum_params, absorbance, error) : NULL;
+    if (absorbance && !(spectrum && read_spectrum(spectrum, add_side(batch, sample, SIDE_ABSORBANCE), error)))
+        return fail_within(error, "`absorbance`: ");
+    return read_grid(fields, "values", sample, error) &&
+           (!json_object_get(fields, "blank") ||
+            read_grid(fields, "blank", add_side(batch, sample, SIDE_BLANK), error));
+}
+
 static bool read_description(const json_t *fields, Sample *sample, GError **error)
 {
     for (SampleField field = 0; field < N_FIELDS; field++) {
@@ -85,11 +139,14 @@ static bool read_description(const json_t *fields, Sample *sample, GError **erro
 
 static bool read_sample(const json_t *object, Batch *batch, GError **error)
 {
-    g_autoptr(json_t) fields = params_resolve(spectrum_params, object, error);
+    bool eem = g_str_equal(batch->modality, "eem");
+    g_autoptr(json_t) fields = params_resolve(eem ? eem_params : spectrum_params, object, error);
     Sample *sample = sample_new();
     g_ptr_array_add(batch->samples, sample);
-    return fields && read_description(fields, sample, error) && declarations_merge(batch->declared, fields, error) &&
-           read_spectrum(fields, sample, error);
+    if (!fields || !read_description(fields, sample, error) || !declarations_merge(batch->declared, fields, error))
+        return false;
+    return (eem ? read_eem(fields, sample, batch, error) : read_spectrum(fields, sample, error)) ||
+           (sample_name(sample) && fail_within(error, "sample %s: ", sample_name(sample)));
 }
 
 static bool read_samples(const Source *source, GError **error)
@@ -101,6 +158,8 @@ static bool read_samples(const Source *source, GError **error)
     g_autoptr(json_t) json = json_parse(text, size, error);
     if (!json_is_array(json))
         return json && read_sample(json, source->batch, error);
+    if (json_array_size(json) > LIMIT_SAMPLES)
+        return fail(error, ERROR_TOO_LARGE, "it has more than %zu samples", LIMIT_SAMPLES);
     for (size_t i = 0; i < json_array_size(json); i++) {
         if (!read_sample(json_array_get(json, i), source->batch, error))
             return fail_within(error, "item %zu: ", i + 1);

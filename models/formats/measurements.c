@@ -7,19 +7,54 @@
 /* Squares and products of anything larger overflow. */
 static const double LARGEST_VALUE = 1e30;
 
-bool sample_check(const Sample *sample, GError **error)
+static const double RAYLEIGH_REACH = 15;
+
+/* Fluorescence has a longer wavelength than the light that excites it, so nearly all signal lies on that side of the
+ * Rayleigh line. */
+static bool looks_swapped(const Sample *sample)
 {
-    const double *values = sample->values->data;
-    bool varies = false;
+    const Axis *axes = sample->layout->axes;
+    const double *value = sample->values->data;
+    double sides[2] = {0};
+    for (size_t j = 0; j < axes[EMISSION].n; j++)
+        for (size_t k = 0; k < axes[EXCITATION].n; k++, value++) {
+            double shift = axes[EMISSION].at[j] - axes[EXCITATION].at[k];
+            sides[shift > 0] += fabs(shift) > RAYLEIGH_REACH && *value > 0 ? *value * *value : 0;
+        }
+    return sides[0] > 4 * sides[1];
+}
+
+static bool check_values(const Sample *sample, bool may_be_flat, GError **error)
+{
+    double lowest = INFINITY;
+    double highest = -INFINITY;
     for (size_t j = 0; j < sample->layout->width; j++) {
-        varies |= values[j] != values[0];
-        if (fabs(values[j]) <= LARGEST_VALUE)
+        double value = sample->values->data[j];
+        lowest = value < lowest ? value : lowest;
+        highest = value > highest ? value : highest;
+        if (fabs(value) <= LARGEST_VALUE || (isnan(value) && sample->layout->kind != LAYOUT_SPECTRUM))
             continue;
         g_autofree char *place = layout_column_name(sample->layout, j);
         return fail(error, ERROR_INVALID, "sample %s has %s at %s", sample_name(sample),
-                    isnan(values[j]) ? "an empty or missing value" : "an absurdly large value", place);
+                    isnan(value) ? "an empty or missing value" : "an absurdly large value", place);
     }
-    return varies || fail(error, ERROR_INVALID, "sample %s is flat: every value is %g", sample_name(sample), values[0]);
+    if (lowest > highest)
+        return fail(error, ERROR_INVALID, "sample %s has no values", sample_name(sample));
+    return lowest < highest || may_be_flat ||
+           fail(error, ERROR_INVALID, "sample %s is flat: every value is %g", sample_name(sample), lowest);
+}
+
+bool sample_check(const Sample *sample, GError **error)
+{
+    for (Side side = 0; side < N_SIDES; side++)
+        if (sample->sides[side] && !check_values(sample->sides[side], true, error))
+            return fail_within(error, "the part `%s`: ", side_names[side]);
+    if (sample->layout->kind == LAYOUT_EEM && looks_swapped(sample))
+        return fail(error, ERROR_INVALID,
+                    "the axes of sample %s look swapped: its signal lies at emissions below the excitation; "
+                    "a matrix has the excitation along its first row, unless the field `rows` is excitation",
+                    sample_name(sample));
+    return check_values(sample, false, error);
 }
 
 bool batch_check(const Batch *batch, GError **error)
@@ -56,8 +91,9 @@ static bool shared_span(const Batch *batch, const Layout *grid, size_t index, Sp
         *span = shared.low < shared.high ? axis_span(axis, shared) : (Span){0};
         if (5 * span->n < 4 * axis->n || span->n < 2)
             return fail(error, ERROR_AXIS,
-                        "sample %s covers %g to %g, but the others cover %g to %g; a dataset needs one range",
-                        sample_name(sample), own->at[0], own->at[own->n - 1], axis->at[0], axis->at[axis->n - 1]);
+                        "sample %s covers %g to %g on its %s, but the others cover %g to %g; a dataset needs one range",
+                        sample_name(sample), own->at[0], own->at[own->n - 1], layout_axis_name(grid, index),
+                        axis->at[0], axis->at[axis->n - 1]);
     }
     if (span->n < axis->n)
         json_append_text(batch->warnings, "not every sample covers %g to %g, so the dataset keeps %g to %g",
@@ -69,10 +105,14 @@ static bool shared_span(const Batch *batch, const Layout *grid, size_t index, Sp
 bool batch_unify(Batch *batch, GError **error)
 {
     g_autoptr(Layout) grid = layout_ref(commonest_layout(batch->samples));
-    Span span = {0};
-    if (!shared_span(batch, grid, 0, &span, error))
-        return false;
-    batch->layout = span.n == grid->width ? layout_ref(grid) : layout_spectrum(grid->axes[0].at + span.first, span.n);
+    Span spans[2] = {0};
+    bool whole = true;
+    for (size_t a = 0; a < grid->n_axes; a++) {
+        if (!shared_span(batch, grid, a, &spans[a], error))
+            return false;
+        whole &= spans[a].n == grid->axes[a].n;
+    }
+    batch->layout = whole ? layout_ref(grid) : layout_part(grid, spans);
     size_t interpolated = 0;
     for (size_t i = 0; i < batch->samples->len; i++) {
         Sample *sample = batch->samples->pdata[i];

@@ -3,7 +3,7 @@
 
 #include "models/base/batch.h"
 
-/* Fails where the values cannot be a measurement: a spectrum that is flat or has holes. */
+/* Fails where the values cannot be a measurement: flat, a spectrum with holes, or an EEM whose axes are swapped. */
 bool sample_check(const Sample *sample, GError **error);
 bool batch_check(const Batch *batch, GError **error);
 

@@ -79,6 +79,9 @@ bool number_parse(const char *text, Notation notation, double *value)
     if (parse_plain(text, notation.decimal, value))
         return true;
     char plain[LONGEST_NUMBER];
+    if (g_str_has_prefix(text, "\u2212")) /* the typographic minus */
+        return g_snprintf(plain, sizeof plain, "-%s", text + strlen("\u2212")) < LONGEST_NUMBER &&
+               parse_plain(plain, notation.decimal, value);
     const char *separators = !notation.grouped ? " '" : notation.decimal == '.' ? ", '" : ". '";
     return ungroup(text, separators, plain) && parse_plain(plain, notation.decimal, value);
 }

@@ -9,7 +9,9 @@
 #define READERS(X) \
     X(json_reader) \
     X(spectrum_rows_reader) \
-    X(spectrum_columns_reader)
+    X(spectrum_columns_reader) \
+    X(eem_long_reader) \
+    X(eem_matrix_reader)
 // clang-format on
 
 #define READER_DECLARATION(reader) extern const Reader reader;
@@ -44,5 +46,21 @@ bool sample_set_spectrum(Sample *sample, const double *at, const double *values,
     sample->values = matrix_new(1, n);
     for (size_t i = 0; i < n; i++)
         sample->values->data[i] = values[order[i]];
+    return true;
+}
+
+bool sample_set_eem(Sample *sample, double *emission, double *excitation, const Matrix *values, GError **error)
+{
+    if (values->rows * values->cols > LIMIT_FEATURES)
+        return fail(error, ERROR_TOO_LARGE, "an EEM may have %zu cells", LIMIT_FEATURES);
+    g_autofree size_t *down = axis_sort(emission, values->rows, "emission axis", error);
+    g_autofree size_t *across = down ? axis_sort(excitation, values->cols, "excitation axis", error) : NULL;
+    if (!across)
+        return false;
+    sample->layout = layout_eem(emission, values->rows, excitation, values->cols);
+    sample->values = matrix_new(1, sample->layout->width);
+    for (size_t j = 0; j < values->rows; j++)
+        for (size_t k = 0; k < values->cols; k++)
+            sample->values->data[j * values->cols + k] = matrix_row(values, down[j])[across[k]];
     return true;
 }

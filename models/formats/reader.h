@@ -29,3 +29,6 @@ size_t *axis_sort(double *at, size_t n, const char *what, GError **error);
 
 /* Gives a sample a spectrum from positions in any order. */
 bool sample_set_spectrum(Sample *sample, const double *at, const double *values, size_t n, GError **error);
+
+/* Gives a sample an EEM from a row for each emission, with both axes in any order. It sorts the axes. */
+bool sample_set_eem(Sample *sample, double *emission, double *excitation, const Matrix *values, GError **error);

@@ -68,7 +68,7 @@ static bool says_nothing(SampleField field, const char *text)
 
 bool sample_set_field(Sample *sample, SampleField field, const char *text, GError **error)
 {
-    if (!text || says_nothing(field, text))
+    if (!text || !*text)
         return true;
     const char *name = sample_field_names[field];
     if (strlen(text) > LIMIT_NAME_BYTES)
@@ -83,13 +83,27 @@ bool sample_set_field(Sample *sample, SampleField field, const char *text, GErro
     return true;
 }
 
+bool sample_set_cell(Sample *sample, SampleField field, const char *cell, GError **error)
+{
+    return says_nothing(field, cell) || sample_set_field(sample, field, cell, error);
+}
+
+bool names_summary(const char *id)
+{
+    static const char *const words[] = {"total", "totals", "sum", "mean", "average", "median", "sd", "std", "stdev"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(id, words[i]) == 0 && !(strlen(id) <= 3 && g_ascii_isupper(id[1])))
+            return true;
+    return false;
+}
+
 typedef struct {
     size_t index;
     SampleField field; /* N_FIELDS for a covariate */
     bool numeric;
 } Column;
 
-static bool repeats_header(const Table *table, size_t header, size_t row)
+bool sheet_repeats_header(const Table *table, size_t header, size_t row)
 {
     for (size_t column = 0; column < table->rows[header].cells; column++)
         if (!g_str_equal(table_cell(table, header, column), table_cell(table, row, column)))
@@ -104,7 +118,7 @@ static bool holds_numbers(const Table *table, size_t header, size_t column)
         const char *cell = table_cell(table, row, column);
         bool padded = cell[0] == '0' && g_ascii_isdigit(cell[1]);
         if (!text_is_missing(cell) && (padded || !table_is_number(table, row, column)) &&
-            !repeats_header(table, header, row))
+            !sheet_repeats_header(table, header, row))
             return false;
     }
     return true;
@@ -120,6 +134,14 @@ static SampleField field_of_column(const Table *table, size_t header, size_t col
         if (find_field(table_cell(table, header, other), false) == field)
             return N_FIELDS;
     return field;
+}
+
+size_t sheet_sample_column(const Table *table, size_t header)
+{
+    size_t column = 0;
+    while (column < table->rows[header].cells && field_of_column(table, header, column) != FIELD_SAMPLE)
+        column++;
+    return column;
 }
 
 static GArray *read_columns(const Table *table, size_t header, const bool *holds_values, GError **error)
@@ -156,39 +178,52 @@ static bool fill_sample(const Table *table, size_t header, size_t row, const GAr
         Column column = g_array_index(columns, Column, k);
         const char *cell = table_cell(table, row, column.index);
         double number = 0;
-        if (column.field != N_FIELDS && !sample_set_field(sample, column.field, cell, error))
+        if (column.field != N_FIELDS && !sample_set_cell(sample, column.field, cell, error))
             return false;
         if (column.field == N_FIELDS && !text_is_missing(cell))
             json_object_set_new(sample->covariates, table_cell(table, header, column.index),
                                 column.numeric && number_parse(cell, table->notation, &number) ? json_real(number)
                                                                                                : json_string(cell));
     }
-    return sample_name(sample) || fail(error, ERROR_INVALID, "its `sample` is empty");
+    if (!sample_name(sample))
+        return sheet_sample_column(table, header) == table->rows[header].cells ||
+               fail(error, ERROR_INVALID, "its `sample` is empty");
+    return sample->fields[FIELD_SUBJECT] || !names_summary(sample_name(sample)) ||
+           fail(error, ERROR_INVALID,
+                "\"%s\" looks like a summary of the other rows; remove it, or give it a `subject`",
+                sample_name(sample));
+}
+
+bool sheet_read_rows(const Table *table, size_t header, const bool *holds_values, const GArray *rows,
+                     GPtrArray *samples, GError **error)
+{
+    if (rows->len == 0)
+        return fail(error, ERROR_INVALID, "it has a header but no rows");
+    if (rows->len > LIMIT_SAMPLES)
+        return fail(error, ERROR_TOO_LARGE, "it has more than %zu samples", LIMIT_SAMPLES);
+    g_autoptr(GArray) columns =
+        table_check_titles(table, header, error) ? read_columns(table, header, holds_values, error) : NULL;
+    for (size_t i = 0; columns && i < rows->len; i++) {
+        size_t row = g_array_index(rows, size_t, i);
+        g_ptr_array_add(samples, sample_new());
+        if (!fill_sample(table, header, row, columns, samples->pdata[samples->len - 1], error))
+            return fail_within(error, "line %u: ", table->rows[row].line);
+    }
+    return columns != NULL;
 }
 
 GArray *sheet_read(const Table *table, size_t header, const bool *holds_values, GPtrArray *samples, GError **error)
 {
-    g_autoptr(GArray) columns = read_columns(table, header, holds_values, error);
-    if (!columns)
-        return NULL;
-    if (table->n_rows - header - 1 > LIMIT_SAMPLES)
-        return fail_null(error, ERROR_TOO_LARGE, "it has more than %zu samples", LIMIT_SAMPLES);
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(SheetEntry));
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(size_t));
     size_t width = table_row_width(table, header);
     for (size_t row = header + 1; row < table->n_rows; row++) {
-        if (repeats_header(table, header, row))
-            continue;
         /* A sheet's rows may stop short of its last columns, but among values that could be a shifted row. */
         if (!table_check_row(table, row, holds_values ? width : MIN(width, table->rows[row].cells), error))
             return NULL;
-        SheetEntry entry = {sample_new(), row};
-        g_ptr_array_add(samples, entry.sample);
-        g_array_append_val(entries, entry);
-        if (!fill_sample(table, header, row, columns, entry.sample, error))
-            return fail_null_within(error, "line %u: ", table->rows[row].line);
+        if (!sheet_repeats_header(table, header, row))
+            g_array_append_val(rows, row);
     }
-    return entries->len > 0 ? g_steal_pointer(&entries)
-                            : fail_null(error, ERROR_INVALID, "it has a header but no rows");
+    return sheet_read_rows(table, header, holds_values, rows, samples, error) ? g_steal_pointer(&rows) : NULL;
 }
 
 static bool take_row(Sample *sample, const Sample *row, GError **error)
@@ -233,6 +268,6 @@ bool sheet_join(const Table *sheet, GPtrArray *samples, GError **error)
     for (size_t i = 0; i < rows->len; i++)
         if (g_hash_table_contains(unclaimed, sample_name(rows->pdata[i])))
             return fail(error, ERROR_INVALID, "line %u names sample %s, which is not in the data",
-                        sheet->rows[g_array_index(entries, SheetEntry, i).row].line, sample_name(rows->pdata[i]));
+                        sheet->rows[g_array_index(entries, size_t, i)].line, sample_name(rows->pdata[i]));
     return true;
 }

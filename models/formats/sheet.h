@@ -12,18 +12,28 @@ size_t sheet_find_header(const Table *table);
 /* The field that a header cell names, in any letter case and with the usual synonyms, or N_FIELDS. */
 SampleField sheet_field(const char *header);
 
-typedef struct {
-    Sample *sample;
-    size_t row;
-} SheetEntry;
-
-/* Appends a sample without values for each row under the header, and returns the SheetEntry of each.
+/* Appends a sample without values for each row under the header, and returns the indices of those rows.
  * Columns that `holds_values` marks are passed over; it may be NULL. */
 GArray *sheet_read(const Table *table, size_t header, const bool *holds_values, GPtrArray *samples, GError **error);
+
+/* The same for the rows in a list of indices. There need be no `sample` column. */
+bool sheet_read_rows(const Table *table, size_t header, const bool *holds_values, const GArray *rows,
+                     GPtrArray *samples, GError **error);
+
+/* The column of the sample ids, or one beyond the header's end. */
+size_t sheet_sample_column(const Table *table, size_t header);
+
+bool sheet_repeats_header(const Table *table, size_t header, size_t row);
+
+/* Whether an id is that of a row or column of totals or the like. */
+bool names_summary(const char *id);
 
 /* Gives each sample the fields and covariates of its row in the sheet. Every sample needs a row, and every row a
  * sample. */
 bool sheet_join(const Table *sheet, GPtrArray *samples, GError **error);
 
-/* Sets a field unless the text is missing. Fails where it already says something else. */
+/* Sets a field unless the text is empty. Fails where it already says something else. */
 bool sample_set_field(Sample *sample, SampleField field, const char *text, GError **error);
+
+/* The same for a table's cell, in which NA and the like are empty too. */
+bool sample_set_cell(Sample *sample, SampleField field, const char *cell, GError **error);

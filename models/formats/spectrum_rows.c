@@ -23,7 +23,8 @@ static bool detect(const Source *source)
 
 typedef struct {
     const Table *table;
-    GArray *entries;
+    const GArray *rows;
+    const GPtrArray *samples;
     Layout *layout;
     size_t *columns; /* of each point of the layout */
 } Reading;
@@ -61,14 +62,14 @@ static bool read_header(Reading *reading, size_t header, bool *holds_values, GEr
 static bool read_values(void *context, size_t task, GError **error)
 {
     const Reading *reading = context;
-    for (size_t i = task * ROWS_A_TASK; i < MIN((task + 1) * ROWS_A_TASK, reading->entries->len); i++) {
-        SheetEntry entry = g_array_index(reading->entries, SheetEntry, i);
-        entry.sample->layout = layout_ref(reading->layout);
-        Matrix *values = entry.sample->values = matrix_new(1, reading->layout->width);
+    for (size_t i = task * ROWS_A_TASK; i < MIN((task + 1) * ROWS_A_TASK, reading->rows->len); i++) {
+        Sample *sample = reading->samples->pdata[i];
+        sample->layout = layout_ref(reading->layout);
+        Matrix *values = sample->values = matrix_new(1, reading->layout->width);
         for (size_t j = 0; j < values->cols; j++)
-            if (!table_number(reading->table, entry.row, reading->columns[j], &values->data[j], error))
-                return fail_within(error, "sample %s at %g: ", sample_name(entry.sample),
-                                   reading->layout->axes[0].at[j]);
+            if (!table_number(reading->table, g_array_index(reading->rows, size_t, i), reading->columns[j],
+                              &values->data[j], error))
+                return fail_within(error, "sample %s at %g: ", sample_name(sample), reading->layout->axes[0].at[j]);
     }
     return true;
 }
@@ -83,7 +84,8 @@ static bool read_samples(const Source *source, GError **error)
     g_autofree size_t *columns UNUSED = reading.columns;
     g_autoptr(Layout) layout UNUSED = reading.layout;
     g_autoptr(GArray) entries = sheet_read(source->table, header, holds_values, source->batch->samples, error);
-    reading.entries = entries;
+    reading.rows = entries;
+    reading.samples = source->batch->samples;
     return entries && parallel_for((entries->len + ROWS_A_TASK - 1) / ROWS_A_TASK, read_values, &reading, error);
 }
 

@@ -159,6 +159,11 @@ static void settle_notation(Table *table, size_t n_cells, char separator, const 
         table->doubtful = separator == ';' ? evidence.doubtful[0] : evidence.doubtful[1];
 }
 
+static bool is_comment(const char *cell)
+{
+    return cell[0] == '#' && (cell[1] == ' ' || cell[1] == '#');
+}
+
 Table *table_read(GBytes *bytes, const json_t *options, GError **error)
 {
     g_autoptr(GBytes) decoded = decode(bytes, json_get_text(options, "charset"), error);
@@ -181,6 +186,8 @@ Table *table_read(GBytes *bytes, const json_t *options, GError **error)
         return fail_null(error, ERROR_TOO_LARGE, "it has more than %zu cells", LIMIT_CELLS);
     if (!closed)
         return fail_null(error, ERROR_INVALID, "a quote opens on line %u and never closes", builder.row.line);
+    while (table->n_rows > 0 && is_comment(table_cell(table, table->n_rows - 1, 0)))
+        table->n_rows--;
     if (table->n_rows == 0)
         return fail_null(error, ERROR_INVALID, "it is empty");
     settle_notation(table, builder.n_cells, separator, json_get_text(options, "decimal"));
@@ -203,6 +210,14 @@ size_t table_row_width(const Table *table, size_t row)
     while (width > 0 && !*table_cell(table, row, width - 1))
         width--;
     return width;
+}
+
+size_t table_first_filled(const Table *table, size_t row)
+{
+    size_t column = 0;
+    while (!*table_cell(table, row, column))
+        column++;
+    return column;
 }
 
 GArray *table_used_columns(const Table *table, size_t first_row)
@@ -231,6 +246,32 @@ bool table_check_row(const Table *table, size_t row, size_t width, GError **erro
     return cells == width ||
            fail(error, ERROR_INVALID, "the rows are ragged: line %u (\"%.40s\") has %zu cells, not %zu",
                 table->rows[row].line, table_cell(table, row, 0), cells, width);
+}
+
+bool text_resembles_number(const char *text)
+{
+    if (number_parse(text, (Notation){'.', true}, &(double){0}) ||
+        number_parse(text, (Notation){',', true}, &(double){0}))
+        return true;
+    size_t strays = 0;
+    for (const char *at = text; *at; at++)
+        strays += !g_ascii_isdigit(*at) && *at != '.' && *at != ',';
+    return g_ascii_isdigit(*text) && strays <= 1 && !strchr(text, ':');
+}
+
+bool table_check_titles(const Table *table, size_t header, GError **error)
+{
+    size_t width = table_row_width(table, header);
+    for (size_t row = 0; row < header; row++) {
+        size_t numbers = 0;
+        for (size_t column = 0; column < table->rows[row].cells; column++)
+            numbers += table_is_number(table, row, column);
+        if (numbers >= 2 && numbers + 4 >= width && table_row_width(table, row) + 2 >= width)
+            return fail(error, ERROR_INVALID,
+                        "line %u looks like data, but the header is on line %u; a file holds one table",
+                        table->rows[row].line, table->rows[header].line);
+    }
+    return true;
 }
 
 bool table_is_number(const Table *table, size_t row, size_t column)

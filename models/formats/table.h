@@ -33,11 +33,19 @@ static inline const char *table_cell(const Table *table, size_t row, size_t colu
 /* Up to the last cell that is not empty. */
 size_t table_row_width(const Table *table, size_t row);
 
+size_t table_first_filled(const Table *table, size_t row);
+
 /* The columns with something in them from a row down, ascending. */
 GArray *table_used_columns(const Table *table, size_t first_row);
 
 /* Fails where a row has fewer cells than `width`, or anything beyond them. */
 bool table_check_row(const Table *table, size_t row, size_t width, GError **error);
+
+/* Whether a cell is meant as a number, even if it has a thousands separator or one wrong character. */
+bool text_resembles_number(const char *text);
+
+/* Fails where a row above the header, which would be passed over as a title, looks like data. */
+bool table_check_titles(const Table *table, size_t header, GError **error);
 
 bool table_is_number(const Table *table, size_t row, size_t column);
 

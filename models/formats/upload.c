@@ -6,12 +6,23 @@
 #include "models/formats/reader.h"
 #include "models/formats/sheet.h"
 
+const Param reading_params[] = {READING_PARAMS, {0}};
+
+/* The files of one part. */
 typedef struct {
     const Upload *upload;
-    GPtrArray *data; /* the files that hold samples */
-    const File *sheet;
-    Batch **batches; /* one for each of those */
+    const GPtrArray *files;
+    Batch **batches;       /* one for each file */
+    size_t samples, cells; /* read so far */
 } Reading;
+
+bool upload_takes_part(const char *name)
+{
+    bool known = g_str_equal(name, "data") || g_str_equal(name, "samples");
+    for (Side side = 0; side < N_SIDES; side++)
+        known |= g_str_equal(name, side_names[side]);
+    return known;
+}
 
 static bool run_reader(const Upload *upload, const File *file, Batch *batch, GError **error)
 {
@@ -31,10 +42,17 @@ static bool run_reader(const Upload *upload, const File *file, Batch *batch, GEr
             return reader->read(&source, error);
         }
     }
-    return fail(error, ERROR_INVALID,
-                "it is in no known form for the modality %s; a table needs a header with `sample` and the positions on "
-                "the axis, or the axis in its first column",
-                upload->modality);
+    if (table && sheet_find_header(table) != NO_HEADER)
+        return fail(error, ERROR_INVALID,
+                    "it has a `sample` column but no measurements of the modality %s; a sample sheet "
+                    "goes in the part `samples`, or under that name in the zip",
+                    upload->modality);
+    return fail(
+        error, ERROR_INVALID, "it is in no known form for the modality %s; %s", upload->modality,
+        g_str_equal(upload->modality, "eem")
+            ? "a matrix has the excitation along its first row, and a long table has the columns excitation, emission "
+              "and value"
+            : "a table needs a header with `sample` and the positions on the axis, or the axis in its first column");
 }
 
 /* A sample without an id takes the upload's, or its file's, or else a new one, so that it is nobody else's. */
@@ -46,40 +64,53 @@ static bool name_sample(Sample *sample, const Upload *upload, const File *file, 
     return sample_name(sample) || sample_set_field(sample, FIELD_SAMPLE, given ? given : stem, error);
 }
 
+static bool count_towards_limits(Reading *reading, const Batch *batch, GError **error)
+{
+    size_t cells = 0;
+    for (size_t i = 0; i < batch->samples->len; i++)
+        cells += ((const Sample *)batch->samples->pdata[i])->layout->width;
+    size_t samples = batch->samples->len + g_atomic_pointer_add(&reading->samples, batch->samples->len);
+    cells += g_atomic_pointer_add(&reading->cells, cells);
+    return (samples <= LIMIT_SAMPLES && cells <= LIMIT_CELLS) ||
+           fail(error, ERROR_TOO_LARGE, "an upload may hold %zu samples and %zu values", LIMIT_SAMPLES, LIMIT_CELLS);
+}
+
 static bool read_file(void *context, size_t index, GError **error)
 {
-    const Reading *reading = context;
-    const File *file = reading->data->pdata[index];
+    Reading *reading = context;
+    const File *file = reading->files->pdata[index];
     Batch *batch = reading->batches[index] = batch_new(reading->upload->modality);
-    bool sound = run_reader(reading->upload, file, batch, error);
+    bool sound = run_reader(reading->upload, file, batch, error) && count_towards_limits(reading, batch, error);
     for (size_t i = 0; sound && i < batch->samples->len; i++)
         sound = name_sample(batch->samples->pdata[i], reading->upload, file, error);
     return sound || fail_within(error, "%s: ", file_title(file));
 }
 
-/* The sheet comes in the part `samples`, or among other files under that name. */
-static bool sort_files(Reading *reading, const GPtrArray *files, GError **error)
+static GPtrArray *files_in_part(const GPtrArray *files, const char *part)
 {
-    for (size_t i = 0; i < files->len; i++) {
-        File *file = files->pdata[i];
-        g_autofree char *stem = file_stem(file);
-        bool data = g_str_equal(file->part, "data");
-        bool sheet = g_str_equal(file->part, "samples");
-        if (!data && !sheet)
-            return fail(error, ERROR_INVALID, "unknown part `%.100s`; files go in `data` and `samples`", file->part);
-        bool parts_have_sheet = false;
-        for (size_t k = 0; data && g_ascii_strcasecmp(stem, "samples") == 0 && k < files->len; k++)
-            parts_have_sheet |= g_str_equal(((const File *)files->pdata[k])->part, "samples");
-        sheet |= g_ascii_strcasecmp(stem, "samples") == 0 && files->len > 1 && !parts_have_sheet;
-        if (sheet && reading->sheet)
-            return fail(error, ERROR_INVALID, "%s is a second sample sheet; send one", file_title(file));
-        if (sheet)
-            reading->sheet = file;
-        else
-            g_ptr_array_add(reading->data, file);
+    GPtrArray *found = g_ptr_array_new();
+    for (size_t i = 0; i < files->len; i++)
+        if (g_str_equal(((const File *)files->pdata[i])->part, part))
+            g_ptr_array_add(found, files->pdata[i]);
+    return found;
+}
+
+/* The sheet comes in the part `samples`, or else among several data files under that name. */
+static bool sort_files(const GPtrArray *files, GPtrArray *data, GPtrArray *sheets, GError **error)
+{
+    for (size_t i = 0; i < files->len; i++)
+        if (!upload_takes_part(((const File *)files->pdata[i])->part))
+            return fail(error, ERROR_INVALID,
+                        "unknown part `%.100s`; files go in `data`, `samples`, `blank` and `absorbance`",
+                        ((const File *)files->pdata[i])->part);
+    for (guint i = 0; sheets->len == 0 && data->len > 1 && i < data->len; i++) {
+        g_autofree char *stem = file_stem(data->pdata[i]);
+        if (g_ascii_strcasecmp(stem, "samples") == 0)
+            g_ptr_array_add(sheets, g_ptr_array_steal_index(data, i));
     }
-    return reading->data->len > 0 ||
-           fail(error, ERROR_INVALID, "the upload has no files; send them in the part `data`");
+    if (sheets->len > 1)
+        return fail(error, ERROR_INVALID, "%s is a second sample sheet; send one", file_title(sheets->pdata[1]));
+    return data->len > 0 || fail(error, ERROR_INVALID, "the upload has no files; send them in the part `data`");
 }
 
 /* Equal grids become one layout, which later steps can recognise by its address. */
@@ -94,24 +125,12 @@ static void move_samples(Batch *from, Batch *to)
         }
         g_ptr_array_add(to->samples, sample);
     }
+    g_ptr_array_extend_and_steal(to->sides, g_steal_pointer(&from->sides));
+    from->sides = samples_new();
     json_array_extend(to->warnings, from->warnings);
     char *format = g_strdup(to->format && !g_str_equal(to->format, from->format) ? "mixed" : from->format);
     g_free(to->format);
     to->format = format;
-}
-
-static bool read_files(Reading *reading, Batch *batch, GError **error)
-{
-    g_autofree Batch **batches = reading->batches = g_new0(Batch *, reading->data->len);
-    bool sound = parallel_for(reading->data->len, read_file, reading, error);
-    for (size_t i = 0; i < reading->data->len; i++) {
-        g_autoptr(Batch) part = batches[i];
-        sound = sound && declarations_merge(batch->declared, part->declared, error);
-        if (sound)
-            move_samples(part, batch);
-    }
-    return sound && (batch->samples->len <= LIMIT_SAMPLES ||
-                     fail(error, ERROR_TOO_LARGE, "the upload has more than %zu samples", LIMIT_SAMPLES));
 }
 
 static bool check_ids(const GPtrArray *samples, GError **error)
@@ -120,18 +139,80 @@ static bool check_ids(const GPtrArray *samples, GError **error)
     for (size_t i = 0; i < samples->len; i++) {
         const Sample *sample = samples->pdata[i];
         if (!g_hash_table_add(seen, (char *)sample_name(sample)))
-            return fail(error, ERROR_INVALID,
-                        "%s: the sample id %s is repeated; give each replicate an id of its own and the same `subject`",
-                        sample->file ? sample->file : "the upload", sample_name(sample));
+            return fail(
+                error, ERROR_INVALID,
+                "%s: the sample id %s is repeated; ids and file names must differ, even between folders and replicates",
+                sample->file ? sample->file : "the upload", sample_name(sample));
     }
     return true;
 }
 
-static bool apply_sheet(const Reading *reading, GPtrArray *samples, GError **error)
+static Batch *read_files(const Upload *upload, const GPtrArray *files, GError **error)
 {
-    g_autoptr(Table) sheet = table_read(reading->sheet->bytes, reading->upload->options, error);
-    return (sheet && sheet_join(sheet, samples, error)) ||
-           fail_within(error, "the sample sheet %s: ", reading->sheet->name);
+    g_autoptr(Batch) batch = batch_new(upload->modality);
+    g_autofree Batch **batches = g_new0(Batch *, files->len);
+    bool sound = declarations_merge(batch->declared, upload->options, error) &&
+                 parallel_for(files->len, read_file, &(Reading){upload, files, batches, 0, 0}, error);
+    for (size_t i = 0; i < files->len; i++) {
+        g_autoptr(Batch) part = batches[i];
+        sound = sound && declarations_merge(batch->declared, part->declared, error);
+        if (sound)
+            move_samples(part, batch);
+    }
+    return sound && check_ids(batch->samples, error) ? g_steal_pointer(&batch) : NULL;
+}
+
+static bool apply_sheet(const Upload *upload, const File *file, GPtrArray *samples, GError **error)
+{
+    g_autoptr(Table) sheet = table_read(file->bytes, upload->options, error);
+    return (sheet && sheet_join(sheet, samples, error)) || fail_within(error, "the sample sheet %s: ", file->name);
+}
+
+/* A sample's side file is the one that the sheet's column of that name gives, or else the one with its own id. A lone
+ * blank serves every sample. */
+static bool attach_side(Batch *batch, Side side, const GPtrArray *found, GError **error)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < found->len; i++) {
+        Sample *file = found->pdata[i];
+        g_hash_table_insert(by_name, file->file ? file->file : (char *)sample_name(file), file);
+        g_hash_table_insert(by_name, (char *)sample_name(file), file);
+    }
+    for (size_t i = 0; i < batch->samples->len; i++) {
+        Sample *sample = batch->samples->pdata[i];
+        const json_t *named = sample_covariate(sample, side_names[side]);
+        g_autofree char *name = named ? covariate_text(named) : g_strdup(sample_name(sample));
+        bool lone = !named && found->len == 1 && (side == SIDE_BLANK || batch->samples->len == 1);
+        sample->sides[side] = lone ? found->pdata[0] : g_hash_table_lookup(by_name, name);
+        if (!sample->sides[side])
+            return fail(error, ERROR_INVALID,
+                        "sample %s needs one called %s; a column `%s` in the sheet can name another",
+                        sample_name(sample), name, side_names[side]);
+    }
+    return true;
+}
+
+static bool read_sides(const Upload *upload, const GPtrArray *files, Batch *batch, GError **error)
+{
+    static const char *const modalities[N_SIDES] = {[SIDE_BLANK] = "eem", [SIDE_ABSORBANCE] = "spectrum"};
+    g_autoptr(json_t) options = json_object();
+    for (const Param *option = reading_params; option->name; option++)
+        json_object_set(options, option->name, json_object_get(upload->options, option->name));
+    for (Side side = 0; side < N_SIDES; side++) {
+        g_autoptr(GPtrArray) own = files_in_part(files, side_names[side]);
+        if (own->len == 0)
+            continue;
+        if (!g_str_equal(upload->modality, "eem"))
+            return fail(error, ERROR_INVALID, "the part `%s` is for EEMs", side_names[side]);
+        g_autoptr(Batch) found = read_files(&(Upload){modalities[side], own, options}, own, error);
+        if (!found || !attach_side(batch, side, found->samples, error))
+            return fail_within(error, "the part `%s`: ", side_names[side]);
+        g_ptr_array_extend_and_steal(batch->sides, g_steal_pointer(&found->samples));
+        found->samples = samples_new();
+    }
+    for (size_t i = 0; i < batch->sides->len; i++)
+        ((Sample *)batch->sides->pdata[i])->position = i;
+    return true;
 }
 
 static bool apply_fields(const json_t *options, GPtrArray *samples, GError **error)
@@ -146,14 +227,16 @@ static bool apply_fields(const json_t *options, GPtrArray *samples, GError **err
 Batch *upload_read(const Upload *upload, GError **error)
 {
     g_autoptr(GPtrArray) files = files_unpack(upload->files, error);
-    g_autoptr(GPtrArray) data = g_ptr_array_new();
-    g_autoptr(Batch) batch = batch_new(upload->modality);
-    Reading reading = {.upload = upload, .data = data};
+    if (!files)
+        return NULL;
+    g_autoptr(GPtrArray) data = files_in_part(files, "data");
+    g_autoptr(GPtrArray) sheets = files_in_part(files, "samples");
+    g_autoptr(Batch) batch = sort_files(files, data, sheets, error) ? read_files(upload, data, error) : NULL;
+    if (!batch)
+        return NULL;
     batch->independent = json_get_flag(upload->options, "independent");
-    bool sound = files && sort_files(&reading, files, error) &&
-                 declarations_merge(batch->declared, upload->options, error) && read_files(&reading, batch, error) &&
-                 check_ids(batch->samples, error) && (!reading.sheet || apply_sheet(&reading, batch->samples, error)) &&
-                 apply_fields(upload->options, batch->samples, error) &&
+    bool sound = (sheets->len == 0 || apply_sheet(upload, sheets->pdata[0], batch->samples, error)) &&
+                 apply_fields(upload->options, batch->samples, error) && read_sides(upload, files, batch, error) &&
                  dates_normalise(batch->samples, json_get_text(upload->options, "date_order"), error);
     return sound ? g_steal_pointer(&batch) : NULL;
 }

@@ -5,12 +5,17 @@
 #include "models/formats/file.h"
 
 // clang-format off
-/* The fields that every upload may carry. Those of a sample apply to all of its samples. */
-#define UPLOAD_PARAMS \
-    DECLARATION_PARAMS, \
+/* What settles how files are read. */
+#define READING_PARAMS \
     {"charset", PARAM_TEXT, .help = "The encoding of the text files, if not UTF-8."}, \
     {"decimal", PARAM_TEXT, "The decimal mark, where the numbers leave it open.", .choices = "point comma"}, \
     {"date_order", PARAM_TEXT, "The order of dates such as 01/02/2024.", .choices = "dmy mdy"}, \
+    {"rows", PARAM_TEXT, "What the rows of an EEM matrix are; the emission by default.", .choices = "emission excitation"}
+
+/* The fields that every upload may carry. Those of a sample apply to all of its samples. */
+#define UPLOAD_PARAMS \
+    DECLARATION_PARAMS, \
+    READING_PARAMS, \
     {"sample", PARAM_TEXT, .help = "The id of a lone sample, instead of its file's name."}, \
     {"subject", PARAM_TEXT, .help = "Whose the samples are."}, \
     {"label", PARAM_TEXT, .help = "Their label."}, \
@@ -21,10 +26,15 @@
     {"role", PARAM_TEXT, .help = "Their role; qc marks a control material."}
 // clang-format on
 
+extern const Param reading_params[];
+
+/* Whether files may come in a part of that name: `data`, `samples`, or that of a side file. */
+bool upload_takes_part(const char *name);
+
 typedef struct {
     const char *modality;
-    const GPtrArray *files; /* in the parts `data` and `samples` */
-    const json_t *options;  /* UPLOAD_PARAMS, resolved */
+    const GPtrArray *files;
+    const json_t *options; /* UPLOAD_PARAMS, resolved */
 } Upload;
 
 /* Each sample keeps its own layout and its values as the file has them. */

@@ -6,24 +6,12 @@
 #include <math.h>
 
 static const Param params[] = {
-    {"shrinkage", PARAM_NUMBER, "How far the covariance is moved towards its own diagonal.", "0.0", .low = 0,
-     .high = 1},
+    {"shrinkage", PARAM_NUMBER,
+     "How far the covariance moves towards its own diagonal. By default, up to half way as the rows fall below two for "
+     "each feature.",
+     .low = 0, .high = 1},
     {0},
 };
-
-/* Subtracts each row's class mean, and returns the two means. */
-static Matrix *centre_within_classes(Matrix *rows, const double *labels, double *counts)
-{
-    Matrix *means = matrix_new(2, rows->cols);
-    for (size_t i = 0; i < rows->rows; i++)
-        counts[(size_t)labels[i]]++;
-    for (size_t i = 0; i < rows->rows; i++)
-        add_scaled(matrix_row(means, (size_t)labels[i]), 1 / counts[(size_t)labels[i]], matrix_row(rows, i),
-                   rows->cols);
-    for (size_t i = 0; i < rows->rows; i++)
-        add_scaled(matrix_row(rows, i), -1, matrix_row(means, (size_t)labels[i]), rows->cols);
-    return means;
-}
 
 /* Applies the inverse of the shrunken correlation matrix to a vector. Without shrinkage that is the pseudo-inverse. */
 static double *solve(const Svd *svd, double shrinkage, const double *vector)
@@ -48,7 +36,7 @@ static bool fit(Stage *stage, const Cohort *training, GError **error)
     double n = (double)rows->rows;
     g_autofree double *labels = cohort_row_labels(training);
     double counts[2] = {0};
-    g_autoptr(Matrix) means = centre_within_classes(rows, labels, counts);
+    g_autoptr(Matrix) means = centre_within_classes(rows, labels, 2, counts);
     g_autoptr(Matrix) middle = NULL;
     g_autoptr(Matrix) sd = standardise_columns(rows, &middle);
     g_autoptr(Svd) svd = svd_of(rows, error);
@@ -59,7 +47,9 @@ static bool fit(Stage *stage, const Cohort *training, GError **error)
         middle->data[j] = (matrix_row(means, 1)[j] + matrix_row(means, 0)[j]) / 2;
         gap[j] = (matrix_row(means, 1)[j] - matrix_row(means, 0)[j]) / sd->data[j] * fmax(n - 2, 1) / n;
     }
-    g_autofree double *weights = solve(svd, json_get_number(stage->params, "shrinkage"), gap);
+    double shrinkage = json_get_number(stage->params, "shrinkage");
+    shrinkage = isnan(shrinkage) ? CLAMP(1 - (n - 2) / (2 * (double)width), 0, 0.5) : shrinkage;
+    g_autofree double *weights = solve(svd, shrinkage, gap);
     linear_keep(stage, weights, log(counts[1] / counts[0]), middle, sd);
     return true;
 }

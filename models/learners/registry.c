@@ -5,6 +5,7 @@
     X(backward_wald_learner) \
     X(lda_learner) \
     X(pls_da_learner) \
+    X(qda_learner) \
     X(svm_learner)
 // clang-format on
 

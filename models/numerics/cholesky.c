@@ -1,5 +1,7 @@
 #include "models/numerics/cholesky.h"
 
+#include "models/numerics/linalg.h"
+
 #include <math.h>
 
 static inline double short_dot(const double *a, const double *b, size_t n)
@@ -54,4 +56,24 @@ double cholesky_log_determinant(const double *factor, size_t n)
     for (size_t i = 0; i < n; i++)
         sum += log(factor[i * n + i]);
     return 2 * sum;
+}
+
+Matrix *cholesky_factor_ridged(const Matrix *matrix)
+{
+    size_t n = matrix->rows;
+    Matrix *factor = matrix_copy(matrix);
+    for (int exponent = -12; cholesky_factor(factor->data, n, 1e-14) < n && exponent <= 0; exponent += 2) {
+        memcpy(factor->data, matrix->data, matrix_bytes(matrix));
+        for (double *diagonal = factor->data; diagonal < factor->data + n * n; diagonal += n + 1)
+            *diagonal = *diagonal > 0 ? *diagonal * (1 + pow(10, exponent)) : 1;
+    }
+    return factor;
+}
+
+Matrix *cholesky_inverse(const Matrix *matrix)
+{
+    g_autoptr(Matrix) factor = cholesky_factor_ridged(matrix);
+    g_autoptr(Matrix) upper = matrix_new(matrix->rows, matrix->rows);
+    cholesky_invert(factor->data, matrix->rows, upper->data);
+    return row_gram(upper);
 }

@@ -210,3 +210,39 @@ Matrix *standardise_columns(Matrix *matrix, Matrix **mean)
             matrix_row(matrix, i)[j] *= factor[j];
     return sd;
 }
+
+Matrix *centre_within_classes(Matrix *rows, const double *labels, size_t classes, double *counts)
+{
+    Matrix *means = matrix_new(classes, rows->cols);
+    for (size_t i = 0; i < rows->rows; i++)
+        counts[(size_t)labels[i]]++;
+    for (size_t i = 0; i < rows->rows; i++)
+        add_scaled(matrix_row(means, (size_t)labels[i]), 1 / counts[(size_t)labels[i]], matrix_row(rows, i),
+                   rows->cols);
+    for (size_t i = 0; i < rows->rows; i++)
+        add_scaled(matrix_row(rows, i), -1, matrix_row(means, (size_t)labels[i]), rows->cols);
+    return means;
+}
+
+void orthonormalise_rows(Matrix *matrix)
+{
+    int k = (int)matrix->rows;
+    int n = (int)matrix->cols;
+    g_autofree double *reflectors = g_new(double, matrix->rows);
+    LAPACKE_dgeqrf(LAPACK_COL_MAJOR, n, k, matrix->data, n, reflectors);
+    LAPACKE_dorgqr(LAPACK_COL_MAJOR, n, k, k, matrix->data, n, reflectors);
+}
+
+void multiply_vector(const double *matrix, size_t rows, size_t cols, bool transposed, const double *vector, double *out)
+{
+    cblas_dgemv(CblasRowMajor, transposed ? CblasTrans : CblasNoTrans, (int)rows, (int)cols, 1, matrix, (int)cols,
+                vector, 1, 0, out, 1);
+}
+
+double trapezoid(const double *at, const double *values, size_t n)
+{
+    double area = 0;
+    for (size_t i = 1; i < n; i++)
+        area += (at[i] - at[i - 1]) * (values[i] + values[i - 1]) / 2;
+    return area;
+}

@@ -64,3 +64,16 @@ Matrix *polynomial_basis(const double *at, size_t n, size_t degree, double centr
 /* Centres the columns and divides them by their standard deviations (over n), which it returns. A column that is
  * constant becomes zeros, with a deviation of 1. `mean` gets the mean row. */
 Matrix *standardise_columns(Matrix *matrix, Matrix **mean);
+
+/* Subtracts from each row the mean of its class, and returns those means. `counts` gets the rows in each class. */
+Matrix *centre_within_classes(Matrix *rows, const double *labels, size_t classes, double *counts);
+
+/* Makes the rows an orthonormal basis of their span. There are no more of them than columns. */
+void orthonormalise_rows(Matrix *matrix);
+
+/* out = matrix * vector, or with the matrix transposed. */
+void multiply_vector(const double *matrix, size_t rows, size_t cols, bool transposed, const double *vector,
+                     double *out);
+
+/* The area under the values, by the trapezoid rule. */
+double trapezoid(const double *at, const double *values, size_t n);

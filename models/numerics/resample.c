@@ -14,9 +14,10 @@ typedef struct {
     double weight;
 } Tap;
 
+/* A spectrum counts as a grid with one column. */
 struct Resampler {
-    size_t n;
-    Tap *taps;
+    size_t rows, columns, stride; /* of the output; the columns of the input */
+    Tap *taps[2];                 /* NULL where the layouts are the same */
     bool interpolates;
 };
 
@@ -45,11 +46,11 @@ static bool explain_miss(const Axis *from, const Axis *to, double x, GError **er
 {
     double first = from->at[0];
     double last = from->at[from->n - 1];
-    if (x < first || to->at[to->n - 1] > last)
-        return fail(error, ERROR_AXIS, "its axis covers %g to %g, but %g to %g is needed", first, last, to->at[0],
+    if (x < first || to->at[to->n - 1] > last || from->n < 2)
+        return fail(error, ERROR_AXIS, "covers %g to %g, but %g to %g is needed", first, last, to->at[0],
                     to->at[to->n - 1]);
     size_t right = CLAMP(count_below(from->at, from->n, x), 1, from->n - 1);
-    return fail(error, ERROR_AXIS, "its axis has no points between %g and %g, where one every %.3g is needed",
+    return fail(error, ERROR_AXIS, "has no points between %g and %g, where one every %.3g is needed",
                 from->at[right - 1], from->at[right], axis_spacing(to));
 }
 
@@ -80,21 +81,27 @@ static bool locate_all(const Axis *from, const Axis *to, const Axis *reference, 
 Resampler *resampler_new(const Layout *from, const Layout *to, const Layout *reference, GError **error)
 {
     g_autoptr(Resampler) resampler = g_new0(Resampler, 1);
-    resampler->n = to->width;
+    resampler->columns = to->kind == LAYOUT_EEM ? to->axes[1].n : 1;
+    resampler->stride = to->kind == LAYOUT_EEM ? from->axes[1].n : 1;
+    resampler->rows = to->width / resampler->columns;
     if (layout_equal(from, to))
         return g_steal_pointer(&resampler);
-    resampler->taps = g_new0(Tap, to->width);
-    if (!locate_all(&from->axes[0], &to->axes[0], reference ? &reference->axes[0] : NULL, resampler->taps, error))
-        return NULL;
-    for (size_t i = 0; i < to->width; i++)
-        resampler->interpolates |= resampler->taps[i].weight != 0;
+    resampler->taps[0] = g_new0(Tap, resampler->rows);
+    resampler->taps[1] = g_new0(Tap, resampler->columns);
+    for (size_t a = 0; a < to->n_axes; a++) {
+        if (!locate_all(&from->axes[a], &to->axes[a], reference ? &reference->axes[a] : NULL, resampler->taps[a],
+                        error))
+            return fail_null_within(error, "its %s ", layout_axis_name(to, a));
+        for (size_t i = 0; i < to->axes[a].n; i++)
+            resampler->interpolates |= resampler->taps[a][i].weight != 0;
+    }
     return g_steal_pointer(&resampler);
 }
 
 void resampler_free(Resampler *resampler)
 {
-    if (resampler)
-        g_free(resampler->taps);
+    for (size_t a = 0; resampler && a < 2; a++)
+        g_free(resampler->taps[a]);
     g_free(resampler);
 }
 
@@ -103,16 +110,25 @@ bool resampler_interpolates(const Resampler *resampler)
     return resampler->interpolates;
 }
 
+static inline double tap_value(const double *values, Tap tap)
+{
+    return tap.weight == 0 ? values[tap.left]
+                           : values[tap.left] + tap.weight * (values[tap.left + 1] - values[tap.left]);
+}
+
 void resample_row(const Resampler *resampler, const double *in, double *out)
 {
-    if (!resampler->taps) {
-        memcpy(out, in, resampler->n * sizeof *out);
+    if (!resampler->taps[0]) {
+        memcpy(out, in, resampler->rows * resampler->columns * sizeof *out);
         return;
     }
-    for (size_t i = 0; i < resampler->n; i++) {
-        Tap tap = resampler->taps[i];
-        out[i] = tap.weight == 0 ? in[tap.left] : in[tap.left] + tap.weight * (in[tap.left + 1] - in[tap.left]);
-    }
+    for (const Tap *down = resampler->taps[0]; down < resampler->taps[0] + resampler->rows; down++)
+        for (const Tap *across = resampler->taps[1]; across < resampler->taps[1] + resampler->columns; across++) {
+            const double *upper = in + down->left * resampler->stride;
+            double pair[2] = {tap_value(upper, *across),
+                              down->weight == 0 ? 0 : tap_value(upper + resampler->stride, *across)};
+            *out++ = tap_value(pair, (Tap){0, down->weight});
+        }
 }
 
 double interpolate(const double *at, const double *values, size_t n, double x)

@@ -1,6 +1,5 @@
 #include "models/pipeline/apparent.h"
 
-#include "models/numerics/linalg.h"
 #include "models/stats/kennard_stone.h"
 
 #include <math.h>
@@ -29,9 +28,8 @@ static void divide(const Cohort *cohort, int label, int set, double share, int *
     size_t n = 0;
     for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++) {
         if (!seen[member->subject] && member->label == label && set_of_subject[member->subject] == set) {
-            for (size_t r = 0; r < member->rows->rows; r++)
-                add_scaled(matrix_row(points, n), 1 / (double)member->rows->rows, matrix_row(member->rows, r),
-                           points->cols);
+            g_autoptr(Matrix) mean = mean_row(&member->rows, 1);
+            memcpy(matrix_row(points, n), mean->data, matrix_bytes(mean));
             subjects[n++] = member->subject;
         }
         seen[member->subject] = true;

@@ -47,6 +47,8 @@ GBytes *artifact_write(const Model *model)
     Calibration calibration = model->calibration;
     g_autoptr(Matrix) curve = matrix_from((double[]){calibration.intercept, calibration.slope, calibration.knee}, 1, 3);
     add_tensor(header, file, "calibration", curve);
+    if (model->usually_missing)
+        add_tensor(header, file, "usually_missing", model->usually_missing);
 
     g_autofree char *text = json_write(header);
     guint64 length = (strlen(text) + 7) / 8 * 8; /* spaces pad it, so that the tensors are aligned */
@@ -148,8 +150,14 @@ static Model *read_model(GBytes *artifact, GError **error)
     if (!curve || curve->rows * curve->cols != 3 || curve->data[1] <= 0 || curve->data[2] <= 0)
         return fail_null(error, ERROR_INVALID, "its calibration is missing or broken");
     GPtrArray *stages = read_stages(about, tensors, error);
-    return stages ? model_new(stages, (Calibration){curve->data[0], curve->data[1], curve->data[2]}, json_incref(about))
-                  : NULL;
+    if (!stages)
+        return NULL;
+    g_autoptr(Model) model =
+        model_new(stages, (Calibration){curve->data[0], curve->data[1], curve->data[2]}, json_incref(about));
+    model->usually_missing = read_tensor(tensors, "usually_missing");
+    if (model->usually_missing && model->usually_missing->cols != model_needs(model)->width)
+        return fail_null(error, ERROR_INVALID, "its array `usually_missing` has the wrong shape");
+    return g_steal_pointer(&model);
 }
 
 Model *artifact_read(GBytes *artifact, GError **error)

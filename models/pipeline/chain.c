@@ -24,10 +24,10 @@ Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t can
         if (!stage)
             return NULL;
         g_ptr_array_add(chain, stage);
-        if (p + 1 == recipe->n_parts)
+        if (p + 1 == recipe->n_parts && recipe->has_learner)
             break;
         g_autoptr(Cohort) input = g_steal_pointer(&current);
-        current = stage_apply_all(stage, input, error);
+        current = stage_apply_all(stage, input, NULL, error);
         if (!current)
             return NULL;
     }

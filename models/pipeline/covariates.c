@@ -1,7 +1,6 @@
 #include "models/pipeline/covariates.h"
 
 #include "models/base/order.h"
-#include "models/pipeline/design.h"
 
 #include <math.h>
 
@@ -69,7 +68,9 @@ static bool by_given_cuts(Levels *levels, const Cohort *cohort, const json_t *gi
     double cuts[MOST_LEVELS] = {0};
     size_t n = json_array_size(given);
     if (!levels->numbers)
-        return fail(error, ERROR_INVALID, "`cuts` need numbers, but the covariate `%s` holds text", levels->covariate);
+        return fail(error, ERROR_INVALID,
+                    "`cuts` need numbers, but some of the covariate `%s` is text; leave unknown values empty",
+                    levels->covariate);
     for (size_t c = 0; c < n; c++) {
         cuts[c % MOST_LEVELS] = json_number_value(json_array_get(given, c));
         if (n >= MOST_LEVELS || (c > 0 && cuts[c] <= cuts[c - 1]))

@@ -1,8 +1,9 @@
 #include "models/pipeline/design.h"
 
+#include "models/pipeline/labels.h"
 #include "models/stats/splits.h"
 
-enum { LEFT_OUT = -1 };
+enum { LEFT_OUT = -1, FEWEST_TELLING_VALUES = 10 };
 
 static GHashTable *text_table_new(GDestroyNotify free_value)
 {
@@ -16,106 +17,6 @@ static size_t number_of(GHashTable *numbers, char *text)
     number = number ? number : g_hash_table_size(numbers) + 1;
     g_hash_table_insert(numbers, text, GSIZE_TO_POINTER(number));
     return number - 1;
-}
-
-static void increment(json_t *counts, const char *key)
-{
-    json_object_set_new(counts, key, json_count(json_get_count(counts, key) + 1));
-}
-
-static const char *commonest(json_t *counts)
-{
-    const char *best = NULL;
-    const char *key = NULL;
-    json_t *count = NULL;
-    json_object_foreach (counts, key, count)
-        if (!best || json_get_count(counts, key) > json_get_count(counts, best))
-            best = key;
-    return best;
-}
-
-json_t *labels_count_subjects(const GPtrArray *samples)
-{
-    g_autoptr(json_t) seen = json_object(); /* folded label -> its spellings and its subjects */
-    for (size_t i = 0; i < samples->len; i++) {
-        const Sample *sample = samples->pdata[i];
-        if (!sample->fields[FIELD_LABEL])
-            continue;
-        g_autofree char *folded = g_utf8_casefold(sample->fields[FIELD_LABEL], -1);
-        if (!json_object_get(seen, folded))
-            json_object_set_new(seen, folded, json_pack("[{} {}]"));
-        increment(json_array_get(json_object_get(seen, folded), 0), sample->fields[FIELD_LABEL]);
-        increment(json_array_get(json_object_get(seen, folded), 1), sample_subject(sample));
-    }
-    json_t *counts = json_object();
-    const char *folded = NULL;
-    json_t *label = NULL;
-    json_object_foreach (seen, folded, label)
-        json_object_set_new(counts, commonest(json_array_get(label, 0)),
-                            json_count(json_object_size(json_array_get(label, 1))));
-    return counts;
-}
-
-char *covariate_text(const json_t *value)
-{
-    return json_is_string(value) ? g_strdup(json_string_value(value))
-                                 : g_strdup_printf("%.15g", json_number_value(value));
-}
-
-static bool lists_label(const json_t *labels, const char *label)
-{
-    for (size_t i = 0; label && i < json_array_size(labels); i++)
-        if (text_alike(json_string_value(json_array_get(labels, i)), label))
-            return true;
-    return false;
-}
-
-static char *join(const json_t *texts, const char *separator)
-{
-    GString *joined = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(texts); i++)
-        g_string_append_printf(joined, "%s%s", i ? separator : "", json_string_value(json_array_get(texts, i)));
-    return g_string_free(joined, FALSE);
-}
-
-static bool check_labels(const json_t *labels, const char *field, const json_t *present, const json_t *others,
-                         GError **error)
-{
-    if (json_array_size(labels) == 0)
-        return fail(error, ERROR_INVALID, "`%s` needs at least one label", field);
-    for (size_t i = 0; i < json_array_size(labels); i++) {
-        const char *label = json_string_value(json_array_get(labels, i));
-        g_autofree char *listed = join(present, ", ");
-        if (!lists_label(present, label))
-            return fail(error, ERROR_INVALID, "`%s` names the label \"%s\", but the dataset's labels are: %.500s",
-                        field, label, *listed ? listed : "none");
-        if (lists_label(others, label))
-            return fail(error, ERROR_INVALID, "the label \"%s\" is both `positive` and `negative`", label);
-    }
-    return true;
-}
-
-/* The labels of the negative class and those of the positive one. */
-static json_t *resolve_classes(json_t *counts, const json_t *request, GError **error)
-{
-    g_autoptr(json_t) present = json_keys(counts);
-    json_t *positive = json_object_get(request, "positive");
-    json_t *negative = json_object_get(request, "negative");
-    if (!check_labels(positive, "positive", present, NULL, error) ||
-        (negative && !check_labels(negative, "negative", present, positive, error)))
-        return NULL;
-    if (negative)
-        return json_pack("[OO]", negative, positive);
-    g_autoptr(json_t) others = json_array();
-    for (size_t i = 0; i < json_array_size(present); i++)
-        if (!lists_label(positive, json_string_value(json_array_get(present, i))))
-            json_array_append(others, json_array_get(present, i));
-    g_autofree char *listed = join(json_array_size(others) ? others : present, ", ");
-    if (json_array_size(others) == 0)
-        return fail_null(error, ERROR_INVALID, "the dataset has only one class (%.500s); two are needed", listed);
-    if (json_array_size(others) > 1)
-        return fail_null(error, ERROR_INVALID, "give `negative`: the other labels are %.500s", listed);
-    return json_pack("[OO]", others, positive);
 }
 
 /* By date where both have one, else by number where the visits differ in that alone, as V2 and V10 do.
@@ -137,8 +38,7 @@ static bool visited_earlier(const GPtrArray *specimen, const GPtrArray *other)
 
 static bool is_labelled_subject(const GPtrArray *specimen)
 {
-    const char *role = specimen_field(specimen, FIELD_ROLE);
-    return specimen_field(specimen, FIELD_LABEL) && !(role && text_alike(role, "qc"));
+    return specimen_field(specimen, FIELD_LABEL) && !sample_is_control(specimen->pdata[0]);
 }
 
 /* Without a `visit`, the day of collection tells a subject's visits apart. */
@@ -152,8 +52,9 @@ static bool same_visit(const GPtrArray *specimen, const GPtrArray *other)
 }
 
 /* The class of each specimen, or LEFT_OUT. */
-static int *assign_classes(const GPtrArray *specimens, const json_t *classes, bool first_visits)
+static int *assign_classes(const Design *design, const json_t *classes, bool first_visits)
 {
+    const GPtrArray *specimens = design->specimens;
     g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < specimens->len; i++) {
         GPtrArray *specimen = specimens->pdata[i];
@@ -161,17 +62,22 @@ static int *assign_classes(const GPtrArray *specimens, const json_t *classes, bo
         if (is_labelled_subject(specimen) && (!earlier || visited_earlier(specimen, earlier)))
             g_hash_table_insert(first, (char *)specimen_subject(specimen), specimen);
     }
-    int *assigned = g_new(int, specimens->len);
+    int *assigned = g_new0(int, specimens->len);
+    size_t later = 0;
     for (size_t i = 0; i < specimens->len; i++) {
         const GPtrArray *specimen = specimens->pdata[i];
-        assigned[i] = LEFT_OUT;
-        if (!is_labelled_subject(specimen) ||
-            (first_visits && !same_visit(specimen, g_hash_table_lookup(first, specimen_subject(specimen)))))
-            continue;
-        for (size_t c = 0; c < json_array_size(classes); c++)
-            if (lists_label(json_array_get(classes, c), specimen_field(specimen, FIELD_LABEL)))
-                assigned[i] = (int)c;
+        bool labelled = is_labelled_subject(specimen);
+        bool is_later =
+            labelled && first_visits && !same_visit(specimen, g_hash_table_lookup(first, specimen_subject(specimen)));
+        assigned[i] =
+            labelled && !is_later ? labels_class_of(classes, specimen_field(specimen, FIELD_LABEL)) : LEFT_OUT;
+        later += is_later;
     }
+    if (later > 0)
+        json_append_text(design->warnings,
+                         "%zu specimens come after their subject's first labelled visit, and were left out; "
+                         "`findings.samples` shows which took part, and `\"visits\": \"all\"` uses every visit",
+                         later);
     return assigned;
 }
 
@@ -187,7 +93,8 @@ static void attach_rows(Cohort *cohort, size_t index)
     cohort_give_rows(cohort, index, rows);
 }
 
-static Cohort *gather_cohort(const Batch *dataset, const GPtrArray *specimens, const int *assigned, GError **error)
+static Cohort *gather_cohort(const Batch *dataset, const GPtrArray *specimens, const int *assigned, bool needs_subjects,
+                             GError **error)
 {
     g_autoptr(Cohort) cohort = cohort_new(dataset->layout, specimens->len);
     g_autoptr(GHashTable) subjects = text_table_new(NULL);
@@ -196,7 +103,7 @@ static Cohort *gather_cohort(const Batch *dataset, const GPtrArray *specimens, c
         const GPtrArray *specimen = specimens->pdata[i];
         if (assigned[i] == LEFT_OUT)
             continue;
-        if (!dataset->independent && !specimen_field(specimen, FIELD_SUBJECT))
+        if (needs_subjects && !dataset->independent && !specimen_field(specimen, FIELD_SUBJECT))
             return fail_null(
                 error, ERROR_INVALID,
                 "sample %s names no subject, and hidden replicates would inflate every figure; upload the "
@@ -218,8 +125,9 @@ static bool assign_groups(Cohort *cohort, const char *covariate, GError **error)
             const Sample *sample = member->specimen->pdata[r];
             const json_t *value = sample_covariate(sample, covariate);
             if (!value)
-                return fail(error, ERROR_INVALID, "`group_by` names the covariate `%s`, which sample %s lacks",
-                            covariate, sample_name(sample));
+                return fail(error, ERROR_INVALID,
+                            "`group_by` names `%s`, which is not among the covariates of sample %s", covariate,
+                            sample_name(sample));
             g_autofree char *text = covariate_text(value);
             member->group = number_of(groups, g_utf8_casefold(text, -1));
             if (of_subject[member->subject] && of_subject[member->subject] != member->group + 1)
@@ -236,7 +144,7 @@ static json_t *summarise(const Design *design, json_t *counts, const json_t *cla
     const char *label = NULL;
     json_t *count = NULL;
     json_object_foreach (counts, label, count)
-        if (!lists_label(json_array_get(classes, 0), label) && !lists_label(json_array_get(classes, 1), label))
+        if (labels_class_of(classes, label) == LEFT_OUT)
             json_object_set(left_out, label, count);
     const Cohort *cohort = design->cohort;
     return json_pack("{so so s{so so} so so}", "n_subjects", json_count(cohort_count_subjects(cohort, -1, NULL)),
@@ -246,25 +154,119 @@ static json_t *summarise(const Design *design, json_t *counts, const json_t *cla
                      "specimens_left_out", json_count(design->specimens->len - cohort->n));
 }
 
+static guint hash_values(const void *sample)
+{
+    const Matrix *values = ((const Sample *)sample)->values;
+    guint64 hash = 0;
+    for (size_t j = 0; j < values->cols; j += 1 + values->cols / 256) {
+        guint64 bits = 0;
+        memcpy(&bits, &values->data[j], sizeof bits);
+        hash = (hash ^ bits ^ (hash >> 29U)) * 0x9E3779B97F4A7C15U;
+    }
+    return (guint)(hash >> 32U);
+}
+
+static gboolean same_values(const void *a, const void *b)
+{
+    const Matrix *values = ((const Sample *)a)->values;
+    return memcmp((const void *)values->data, ((const Sample *)b)->values->data, matrix_bytes(values)) == 0;
+}
+
+static size_t root_of(size_t *parent, size_t group)
+{
+    while (parent[group] != group)
+        group = parent[group] = parent[parent[group]];
+    return group;
+}
+
+/* One measurement under two subjects would be scored by a model that was trained on it, so their groups become one.
+ * Rows of a few values can be equal by chance. */
+static void join_duplicates(Design *design)
+{
+    Cohort *cohort = design->cohort;
+    if (cohort->n == 0 || !cohort->members[0].rows || cohort->layout->width < FEWEST_TELLING_VALUES)
+        return;
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_values, same_values);
+    g_autofree size_t *parent = g_new(size_t, cohort->n);
+    for (size_t g = 0; g < cohort->n; g++)
+        parent[g] = g;
+    size_t copies = 0;
+    for (Member *member = cohort->members; member < cohort->members + cohort->n; member++)
+        for (size_t r = 0; r < member->specimen->len; r++) {
+            const Member *original = g_hash_table_lookup(seen, member->specimen->pdata[r]);
+            if (original)
+                parent[root_of(parent, member->group)] = root_of(parent, original->group);
+            else
+                g_hash_table_insert(seen, member->specimen->pdata[r], member);
+            copies += original && original->subject != member->subject;
+        }
+    for (size_t i = 0; i < cohort->n; i++)
+        cohort->members[i].group = root_of(parent, cohort->members[i].group);
+    if (copies > 0)
+        json_append_text(design->warnings,
+                         "%zu samples repeat another subject's values exactly; such subjects were held out "
+                         "together, but the intervals still count them apart",
+                         copies);
+}
+
+/* A design with the specimens that are left once the request's exclusions are gone. */
+static Design *design_start(const Batch *dataset, const json_t *request, GError **error)
+{
+    const json_t *excluded = json_object_get(request, "exclude");
+    g_autoptr(json_t) found = json_object();
+    for (size_t i = 0; i < json_array_size(excluded); i++)
+        json_object_set_new(found, json_string_value(json_array_get(excluded, i)), json_false());
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (size_t i = 0; i < dataset->samples->len; i++) {
+        Sample *sample = dataset->samples->pdata[i];
+        const char *name = json_object_get(found, sample_name(sample)) ? sample_name(sample) : sample_subject(sample);
+        if (json_object_get(found, name))
+            json_object_set_new(found, name, json_true());
+        else
+            g_ptr_array_add(kept, sample);
+    }
+    const char *name = NULL;
+    json_t *matched = NULL;
+    json_object_foreach (found, name, matched)
+        if (json_is_false(matched))
+            return fail_null(error, ERROR_INVALID,
+                             "`exclude` names \"%s\", which is no sample or subject of the dataset", name);
+    g_autoptr(Design) design = g_new0(Design, 1);
+    design->warnings = json_array();
+    design->specimens = specimens_group(kept, error);
+    return design->specimens ? g_steal_pointer(&design) : NULL;
+}
+
 Design *design_new(const Batch *dataset, const json_t *request, const char *group_by, GError **error)
 {
-    g_autoptr(Design) design = g_new0(Design, 1);
     g_autoptr(json_t) counts = labels_count_subjects(dataset->samples);
-    g_autoptr(json_t) classes = resolve_classes(counts, request, error);
-    design->specimens = classes ? specimens_group(dataset->samples, error) : NULL;
-    if (!design->specimens)
+    g_autoptr(json_t) classes = labels_resolve_classes(counts, request, error);
+    g_autoptr(Design) design = classes ? design_start(dataset, request, error) : NULL;
+    if (!design)
         return NULL;
-    g_autofree int *assigned =
-        assign_classes(design->specimens, classes, g_str_equal(json_get_text(request, "visits"), "first"));
-    design->cohort = gather_cohort(dataset, design->specimens, assigned, error);
-    if (!design->cohort)
+    g_autofree int *assigned = assign_classes(design, classes, g_str_equal(json_get_text(request, "visits"), "first"));
+    design->cohort = gather_cohort(dataset, design->specimens, assigned, true, error);
+    if (!design->cohort ||
+        (group_by && !g_str_equal(group_by, "subject") && !assign_groups(design->cohort, group_by, error)))
         return NULL;
-    if (group_by && !g_str_equal(group_by, "subject") && !assign_groups(design->cohort, group_by, error))
-        return NULL;
+    join_duplicates(design);
     for (size_t c = 0; c < 2; c++)
-        design->classes[c] = join(json_array_get(classes, c), " or ");
+        design->classes[c] = labels_class_name(json_array_get(classes, c));
     design->summary = summarise(design, counts, classes);
     return g_steal_pointer(&design);
+}
+
+Design *design_of_everyone(const Batch *dataset, const json_t *request, GError **error)
+{
+    g_autoptr(Design) design = design_start(dataset, request, error);
+    if (!design)
+        return NULL;
+    g_autofree int *assigned = g_new0(int, design->specimens->len);
+    for (size_t i = 0; i < design->specimens->len; i++)
+        assigned[i] = sample_is_control(((GPtrArray *)design->specimens->pdata[i])->pdata[0]) ? LEFT_OUT : 0;
+    design->cohort = gather_cohort(dataset, design->specimens, assigned, false, error);
+    return design->cohort && design->cohort->n > 0 ? g_steal_pointer(&design)
+                                                   : fail_null(error, ERROR_INVALID, "no sample is left");
 }
 
 void design_free(Design *design)
@@ -276,5 +278,6 @@ void design_free(Design *design)
     g_free(design->classes[0]);
     g_free(design->classes[1]);
     json_decref(design->summary);
+    json_decref(design->warnings);
     g_free(design);
 }

@@ -5,7 +5,13 @@
 #include "models/base/cohort.h"
 
 // clang-format off
+#define SEED_PARAM \
+    {"seed", PARAM_INTEGER, "Decides the splits and every other random choice.", "1", .low = 0, .high = 9007199254740991}
+
+#define EXCLUDE_PARAM {"exclude", PARAM_TEXTS, .help = "Samples or subjects to leave out, such as outliers."}
+
 #define DESIGN_PARAMS \
+    EXCLUDE_PARAM, \
     {"positive", PARAM_TEXTS, "It is the label, or the labels, of the class to detect.", .required = true}, \
     {"negative", PARAM_TEXTS, .help = "The other class. By default the only other label."}, \
     {"visits", PARAM_TEXT, "Use each subject's first labelled visit, or all of them.", "\"first\"", \
@@ -17,15 +23,14 @@ typedef struct {
     Cohort *cohort;       /* those that take part; without rows where the dataset's values were not loaded */
     char *classes[2];     /* the names of the negative and the positive class */
     json_t *summary;      /* who took part and who was left out */
+    json_t *warnings;
 } Design;
 
 /* `request` holds DESIGN_PARAMS, resolved. `group_by` may be NULL. The design borrows the dataset. */
 Design *design_new(const Batch *dataset, const json_t *request, const char *group_by, GError **error);
+
+/* Every specimen but the controls and those in EXCLUDE_PARAM, all in class 0. */
+Design *design_of_everyone(const Batch *dataset, const json_t *request, GError **error);
+
 void design_free(Design *design);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Design, design_free)
-
-/* {label: subjects}, each label in its commonest spelling. */
-json_t *labels_count_subjects(const GPtrArray *samples);
-
-/* A covariate's value as text, for g_free. */
-char *covariate_text(const json_t *value);

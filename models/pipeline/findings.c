@@ -51,14 +51,12 @@ json_t *findings_group_means(const Cohort *features, const char *const *classes)
     const Layout *layout = features->layout;
     if (!layout->names || layout->width > MOST_TABULATED_FEATURES)
         return NULL;
+    g_autoptr(Matrix) means = cohort_member_means(features);
+    g_autoptr(Matrix) columns = matrix_transpose(means);
     json_t *table = json_array();
     for (size_t j = 0; j < layout->width; j++) {
-        g_autofree double *values = g_new0(double, features->n);
-        for (size_t i = 0; i < features->n; i++)
-            for (size_t r = 0; r < features->members[i].rows->rows; r++)
-                values[i] += matrix_row(features->members[i].rows, r)[j] / (double)features->members[i].rows->rows;
         json_t *entry = json_pack("{so}", "feature", json_text(layout->names[j]));
-        json_object_update_new(entry, compare_classes(features, values, classes));
+        json_object_update_new(entry, compare_classes(features, matrix_row(columns, j), classes));
         json_array_append_new(table, entry);
     }
     return table;
@@ -73,7 +71,7 @@ json_t *findings_class_means(const Cohort *cohort, const char *const *classes)
             in_class[i] = cohort->members[i].label == label;
         g_autoptr(Cohort) members = cohort_select(cohort, in_class);
         g_autoptr(Matrix) mean = cohort_mean(members);
-        json_object_set_new(means, classes[label], json_figures(mean->data, mean->cols));
+        json_object_set_new(means, classes[label], layout_values_to_json(cohort->layout, mean->data));
     }
     json_t *findings = layout_to_json(cohort->layout);
     json_object_set_new(findings, "means", means);

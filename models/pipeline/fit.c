@@ -36,8 +36,8 @@ static bool descend(const Descent *descent, size_t part, size_t prefix, const Co
                 return false;
             continue;
         }
-        g_autoptr(Cohort) next_training = stage_apply_all(stage, training, error);
-        g_autoptr(Cohort) next_held = next_training ? stage_apply_all(stage, held, error) : NULL;
+        g_autoptr(Cohort) next_training = stage_apply_all(stage, training, NULL, error);
+        g_autoptr(Cohort) next_held = next_training ? stage_apply_all(stage, held, NULL, error) : NULL;
         if (!next_held || !descend(descent, part + 1, candidate, next_training, next_held, error))
             return false;
     }

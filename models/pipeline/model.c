@@ -2,10 +2,14 @@
 
 #include "models/numerics/resample.h"
 
+#include <math.h>
+
+static const double MOST_MISSING = 0.2;
+
 Model *model_new(GPtrArray *stages, Calibration calibration, json_t *about)
 {
     Model *model = g_atomic_rc_box_new(Model);
-    *model = (Model){stages, calibration, about};
+    *model = (Model){stages, calibration, NULL, about};
     return model;
 }
 
@@ -18,6 +22,7 @@ static void model_clear(void *data)
 {
     Model *model = data;
     g_ptr_array_unref(model->stages);
+    matrix_free(model->usually_missing);
     json_decref(model->about);
 }
 
@@ -51,6 +56,50 @@ const Layout *model_needs(const Model *model)
 {
     const Stage *resampler = leading_resampler(model);
     return resampler ? resampler->out : training_layout(model);
+}
+
+void model_note_missing(Model *model, const Cohort *training)
+{
+    g_autoptr(Matrix) shares = matrix_new(1, training->layout->width);
+    double rows = (double)cohort_count_rows(training);
+    for (const Member *member = training->members; member < training->members + training->n; member++)
+        for (size_t r = 0; r < member->rows->rows; r++)
+            for (size_t j = 0; j < shares->cols; j++)
+                shares->data[j] += isnan(matrix_row(member->rows, r)[j]) ? 1 / rows : 0;
+    g_autoptr(Matrix) marks = matrix_new(1, model_needs(model)->width);
+    g_autoptr(Resampler) resampler = resampler_new(training->layout, model_needs(model), NULL, NULL);
+    resample_row(resampler, shares->data, marks->data);
+    bool any = false;
+    for (size_t j = 0; j < marks->cols; j++) {
+        marks->data[j] = marks->data[j] > 0.5;
+        any |= marks->data[j] != 0;
+    }
+    model->usually_missing = any ? g_steal_pointer(&marks) : NULL;
+}
+
+/* Flags values that are missing from every replicate though training samples had them. False where too many are. */
+static bool check_missing(const Model *model, const Matrix *rows, json_t *flags)
+{
+    size_t expected = 0;
+    size_t missing = 0;
+    size_t first = 0;
+    for (size_t j = rows->cols; j-- > 0;) {
+        if (model->usually_missing && model->usually_missing->data[j] != 0)
+            continue;
+        size_t r = 0;
+        while (r < rows->rows && isnan(matrix_row(rows, r)[j]))
+            r++;
+        expected++;
+        missing += r == rows->rows;
+        first = r == rows->rows ? j : first;
+    }
+    bool usable = (double)missing <= MOST_MISSING * (double)expected;
+    g_autofree char *name = missing ? layout_column_name(model_needs(model), first) : NULL;
+    if (missing > 0)
+        json_append_flag(flags, usable ? "missing-values" : "too-much-missing",
+                         "%zu of the model's %zu values are missing, from %s on; %s", missing, expected, name,
+                         usable ? "they were estimated from the rest" : "it can do without a fifth at most");
+    return usable;
 }
 
 bool model_accepts(const Model *model, const Batch *batch, GError **error)
@@ -90,6 +139,9 @@ json_t *model_score(const Model *model, const GPtrArray *specimen, GError **erro
     g_autoptr(Matrix) rows = align_replicates(model, specimen, flags, error);
     if (!rows)
         return NULL;
+    if (!check_missing(model, rows, flags))
+        return json_pack("{sn sn ss sO sO}", "score", "probability", "call", "indeterminate", "flags", flags, "details",
+                         details);
     g_autoptr(GPtrArray) stages = g_ptr_array_sized_new(model->stages->len);
     g_ptr_array_extend(stages, model->stages, NULL, NULL);
     g_ptr_array_remove(stages, (Stage *)leading_resampler(model));

@@ -8,6 +8,7 @@
 typedef struct {
     GPtrArray *stages;
     Calibration calibration;
+    Matrix *usually_missing; /* 1 for the cells of its needs that training samples often lacked; NULL for none */
     json_t *about; /* "recipe" without searches, "layout", "classes" (negative first), "declared" and "merit" */
 } Model;
 
@@ -22,8 +23,12 @@ const char *model_modality(const Model *model);
 /* What a sample has to cover: the training layout, less what a leading crop drops. */
 const Layout *model_needs(const Model *model);
 
+/* Sets `usually_missing` from the raw training cohort. */
+void model_note_missing(Model *model, const Cohort *training);
+
 /* Fails, saying why, where the upload declares another assay, specimen type, unit or scale than the model's. */
 bool model_accepts(const Model *model, const Batch *batch, GError **error);
 
-/* {"score", "probability", "call", "flags", "details"} for the replicates of one specimen. */
+/* {"score", "probability", "call", "flags", "details"} for the replicates of one specimen. It is
+ * indeterminate where they lack more than a fifth of the values that training samples had. */
 json_t *model_score(const Model *model, const GPtrArray *specimen, GError **error);

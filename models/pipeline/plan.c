@@ -31,7 +31,11 @@ Plan *plan_parse(const json_t *defaults, const json_t *requested, GError **error
     Scheme scheme = g_str_equal(method, "k-fold")     ? SCHEME_K_FOLD
                     : g_str_equal(method, "hold-out") ? SCHEME_HOLD_OUT
                                                       : SCHEME_LEAVE_ONE_OUT;
-    if (scheme == SCHEME_LEAVE_ONE_OUT || (scheme == SCHEME_HOLD_OUT && !json_object_get(requested, "repeats")))
+    /* A recipe's repeats were meant for its own method. */
+    bool asks_for_repeats =
+        json_object_get(requested, "repeats") ||
+        (json_object_get(defaults, "repeats") && g_strcmp0(json_get_text(defaults, "method"), method) == 0);
+    if (scheme == SCHEME_LEAVE_ONE_OUT || (scheme == SCHEME_HOLD_OUT && !asks_for_repeats))
         json_object_set_new(fields, "repeats", json_integer(1));
     Plan plan = {
         .fields = fields,

@@ -117,8 +117,12 @@ static bool add_parts(Recipe *recipe, const json_t *overrides, GError **error)
     for (size_t s = 0; s < json_array_size(steps); s++)
         if (!add_part(recipe, "step", json_array_get(steps, s), overrides, error))
             return false;
-    return add_part(recipe, "learner", json_object_get(recipe->fields, "learner"), overrides, error) &&
-           check_overrides(recipe, overrides, error);
+    if (recipe->has_learner &&
+        !add_part(recipe, "learner", json_object_get(recipe->fields, "learner"), overrides, error))
+        return false;
+    for (size_t p = recipe->n_parts, stride = 1; p-- > 0; stride *= recipe->parts[p].settings->len)
+        recipe->parts[p].stride = stride;
+    return check_overrides(recipe, overrides, error);
 }
 
 Recipe *recipe_parse(const json_t *source, const json_t *overrides, GError **error)
@@ -129,12 +133,23 @@ Recipe *recipe_parse(const json_t *source, const json_t *overrides, GError **err
         return NULL;
     g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
     recipe->n_candidates = 1;
+    recipe->has_learner = true;
     recipe->fields = params_resolve(recipe_params, object, error);
     if (!recipe->fields || !add_parts(recipe, overrides, error))
         return fail_null_within(error, "recipe: ");
-    for (size_t p = recipe->n_parts, stride = 1; p-- > 0; stride *= recipe->parts[p].settings->len)
-        recipe->parts[p].stride = stride;
     return g_steal_pointer(&recipe);
+}
+
+Recipe *recipe_of_steps(const char *modality, json_t *steps, GError **error)
+{
+    g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
+    recipe->n_candidates = 1;
+    recipe->fields = json_pack("{ss ss sO}", "modality", modality, "replicates", "average", "steps", steps);
+    if (!add_parts(recipe, NULL, error))
+        return NULL;
+    return recipe->n_candidates == 1
+               ? g_steal_pointer(&recipe)
+               : fail_null(error, ERROR_INVALID, "a search needs a learner, so `steps` can have none here");
 }
 
 void recipe_free(Recipe *recipe)

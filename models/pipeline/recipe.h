@@ -14,13 +14,18 @@ typedef struct {
 typedef struct {
     json_t *fields; /* name, summary, modality, replicates and validation */
     size_t n_parts;
-    Part *parts;     /* the learner is the last */
-    size_t n_hidden; /* leading parts that `replicates` put there */
+    Part *parts;
+    bool has_learner; /* as its last part */
+    size_t n_hidden;  /* leading parts that `replicates` put there */
     size_t n_candidates;
 } Recipe;
 
 /* From a recipe's name or object. `overrides`, if given, maps "method.parameter" to a value. */
 Recipe *recipe_parse(const json_t *source, const json_t *overrides, GError **error);
+
+/* Steps alone, after the averaging of replicates, and without searches. */
+Recipe *recipe_of_steps(const char *modality, json_t *steps, GError **error);
+
 void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
 

@@ -43,9 +43,9 @@ static int shared_class(const Cohort *cohort, const Levels *levels)
 static bool *subgroup_mask(const Cohort *cohort, const Levels *levels, size_t level)
 {
     int shared = shared_class(cohort, levels);
-    bool *mask = levels_mask(levels, cohort, level);
+    bool *mask = g_new(bool, cohort->n);
     for (size_t i = 0; i < cohort->n; i++)
-        mask[i] |= cohort->members[i].label == shared;
+        mask[i] = levels->of_member[i] == level || cohort->members[i].label == shared;
     return mask;
 }
 

@@ -2,6 +2,7 @@
 
 #include "models/pipeline/apparent.h"
 #include "models/pipeline/findings.h"
+#include "models/pipeline/review.h"
 #include "models/pipeline/subgroups.h"
 
 #include <math.h>
@@ -14,8 +15,7 @@ const Param training_params[] = {
     {"recipe", PARAM_ANY, "It is a name from GET /v1/recipes, or a recipe object.", .required = true},
     {"set", PARAM_OBJECT, .help = "Overrides single parameters, as in {\"pca.components\": 3}."},
     DESIGN_PARAMS,
-    {"seed", PARAM_INTEGER, "Decides the splits and every other random choice.", "1", .low = 0,
-     .high = 9007199254740991},
+    SEED_PARAM,
     {"validation", PARAM_OBJECT, .help = "Overrides the recipe's validation."},
     {"subgroups", PARAM_LIST, .help = "Covariates, or {\"covariate\", \"cuts\"}, to report the merit by."},
     {0},
@@ -36,7 +36,10 @@ static bool check_class_sizes(const Training *training, GError **error)
             return fail(error, ERROR_INVALID,
                         "too few subjects for the folds: \"%s\" has %zu, and this validation needs %zu in each class%s",
                         classes_of(training)[label], subjects, needed,
-                        subjects > FEWEST_TRAINING_SUBJECTS ? "; lower `validation.folds`" : "");
+                        subjects > FEWEST_TRAINING_SUBJECTS ? "; lower `validation.folds`"
+                        : json_array_size(training->design->warnings)
+                            ? "; only first visits count unless `visits` is all"
+                            : "");
     }
     return true;
 }
@@ -58,24 +61,6 @@ static bool check_splits(const Training *training, GError **error)
     return true;
 }
 
-/* Prepares the leading steps that learn nothing, in every setting, which finds most mismatches with the axis. */
-static bool check_layouts(const Training *training, GError **error)
-{
-    const Recipe *recipe = training->recipe;
-    g_autoptr(Layout) layout = layout_ref(training->dataset->layout);
-    for (const Part *part = recipe->parts; part->method->learns == LEARNS_NOTHING; part++) {
-        g_autoptr(Cohort) empty = cohort_new(layout, 0);
-        for (size_t s = 0; s < part->settings->len; s++) {
-            g_autoptr(Stage) stage = stage_fit(part->method, part->settings->pdata[s], empty, (Random){0}, error);
-            if (!stage)
-                return fail_within(error, "the recipe does not fit the dataset: ");
-            layout_unref(layout);
-            layout = layout_ref(stage->out);
-        }
-    }
-    return true;
-}
-
 Training *training_new(const Batch *dataset, const json_t *request, GError **error)
 {
     g_autoptr(Training) training = g_new0(Training, 1);
@@ -91,7 +76,7 @@ Training *training_new(const Batch *dataset, const json_t *request, GError **err
     training->plan = plan_parse(json_object_get(fields, "validation"), json_object_get(request, "validation"), error);
     training->design = training->plan ? design_new(dataset, request, training->plan->group_by, error) : NULL;
     if (!training->design || !check_class_sizes(training, error) || !check_splits(training, error) ||
-        !check_layouts(training, error))
+        !recipe_check(training->recipe, training->design->cohort, training->design->warnings, error))
         return NULL;
     training->subgroups = subgroups_parse(training->design->cohort, json_object_get(request, "subgroups"), error);
     return training->subgroups ? g_steal_pointer(&training) : NULL;
@@ -112,7 +97,7 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
 {
     const Plan *plan = training->plan;
     const Cohort *cohort = training->design->cohort;
-    json_t *warnings = json_array();
+    json_t *warnings = json_copy(training->design->warnings);
     if (!(json_get_number(json_object_get(merit, "auc"), "low") > 0.5))
         json_append_text(warnings, "the AUC's interval includes 0.5, so the model may be no better than chance");
     for (int label = 1; label >= 0; label--)
@@ -121,13 +106,14 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
                              classes_of(training)[label], cohort_count_subjects(cohort, label, NULL));
     if (plan->scheme == SCHEME_LEAVE_ONE_OUT)
         json_append_text(warnings, "leave-one-out understates the AUC where the signal is weak; k-fold does not");
-    if (plan->scheme == SCHEME_K_FOLD && cohort_count_groups(cohort) < plan->folds)
+    if (plan->scheme == SCHEME_K_FOLD && plan->group_by && cohort_count_groups(cohort) < plan->folds)
         json_append_text(warnings, "`%s` has only %zu groups, so each was held out in turn", plan->group_by,
                          cohort_count_groups(cohort));
-    if (training->design->specimens->len > cohort->n)
-        json_append_text(warnings,
-                         "%zu specimens took no part: unlabelled, under other labels, later visits or controls",
-                         training->design->specimens->len - cohort->n);
+    const json_t *counts = json_object_get(merit, "confusion");
+    for (int label = 0; label < 2; label++)
+        if (json_get_count(counts, label ? "tp" : "tn") == 0)
+            json_append_text(warnings, "in validation, no subject of \"%s\" was called that",
+                             classes_of(training)[label]);
     return warnings;
 }
 
@@ -138,11 +124,13 @@ static Model *assemble_model(const Training *training, GPtrArray *fixed, const V
     json_t *recipe = recipe_to_json(training->recipe, validation->final->candidate);
     json_object_set(recipe, "validation", training->plan->fields);
     g_ptr_array_extend_and_steal(fixed, g_steal_pointer(&validation->final->stages));
-    return model_new(g_ptr_array_ref(fixed),
-                     calibration_fit(validation->predictions, !training->plan->nested_calibration),
-                     json_pack("{so so s[ss] sO so}", "recipe", recipe, "layout",
-                               layout_to_json(training->dataset->layout), "classes", classes_of(training)[0],
-                               classes_of(training)[1], "declared", training->dataset->declared, "merit", merit));
+    Model *model =
+        model_new(g_ptr_array_ref(fixed), calibration_fit(validation->predictions, !training->plan->nested_calibration),
+                  json_pack("{so so s[ss] sO so}", "recipe", recipe, "layout",
+                            layout_to_json(training->dataset->layout), "classes", classes_of(training)[0],
+                            classes_of(training)[1], "declared", training->dataset->declared, "merit", merit));
+    model_note_missing(model, training->design->cohort);
+    return model;
 }
 
 static json_t *write_card(const Training *training, const Model *model, json_t *apparent)
@@ -176,17 +164,12 @@ static void describe_covariates(const Training *training, const Predictions *pre
     add_finding(findings, "score_against_covariates", against);
 }
 
-static json_t *gather_findings(const Training *training, const Model *model, const Validation *validation)
+static json_t *gather_findings(const Training *training, const Validation *validation)
 {
     json_t *findings = json_object();
-    for (size_t s = 0; s < model->stages->len; s++) {
-        const Stage *stage = model->stages->pdata[s];
-        if (stage->method->describe)
-            add_finding(findings, stage->method->name, stage->method->describe(stage));
-    }
     const Cohort *prepared = validation->predictions->cohort;
-    if (prepared->layout->kind == LAYOUT_SPECTRUM)
-        add_finding(findings, "mean_spectra", findings_class_means(prepared, classes_of(training)));
+    if (prepared->layout->n_axes > 0)
+        add_finding(findings, "class_means", findings_class_means(prepared, classes_of(training)));
     add_finding(findings, "group_means", findings_group_means(validation->final->features, classes_of(training)));
     add_finding(findings, "scores", findings_scores(validation->predictions, classes_of(training)));
     add_finding(findings, "search", findings_search(training->recipe, validation));
@@ -220,12 +203,13 @@ Trained *training_run(const Training *training, Progress progress, GError **erro
                                                    random_stream(random, "apparent", 0), error);
     if (!apparent)
         return NULL;
-    Trained *trained = g_new(Trained, 1);
+    g_autoptr(Trained) trained = g_new(Trained, 1);
     trained->model = assemble_model(training, stages, validation);
     trained->card = write_card(training, trained->model, apparent);
-    trained->findings = gather_findings(training, trained->model, validation);
+    trained->findings = gather_findings(training, validation);
     trained->members = describe_members(training, validation->predictions);
-    return trained;
+    Review review = {prepared, NULL, trained->findings, trained->members, json_object_get(trained->card, "warnings")};
+    return chain_review(trained->model->stages, problem.first, review, error) ? g_steal_pointer(&trained) : NULL;
 }
 
 void trained_free(Trained *trained)

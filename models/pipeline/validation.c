@@ -46,8 +46,7 @@ Fit *validation_fold(const Problem *problem, const Cohort *cohort, const Split *
 static void count_fit(Run *run)
 {
 #pragma omp critical(validation_progress)
-    if (run->progress.report)
-        run->progress.report(run->progress.context, (double)++run->fits_done / (double)run->fits);
+    progress_report(run->progress, (double)++run->fits_done / (double)run->fits);
 }
 
 static bool run_fold(Run *run, size_t index, GError **error)

@@ -9,6 +9,12 @@ typedef struct {
     void *context;
 } Progress;
 
+static inline void progress_report(Progress progress, double share)
+{
+    if (progress.report)
+        progress.report(progress.context, share);
+}
+
 typedef struct {
     Predictions *predictions; /* all out of fold */
     size_t *chosen;           /* for each candidate, the number of folds that chose it */

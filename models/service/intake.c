@@ -1,7 +1,7 @@
 #include "models/service/intake.h"
 
 #include "models/formats/measurements.h"
-#include "models/pipeline/design.h"
+#include "models/pipeline/labels.h"
 #include "models/store/datasets.h"
 
 #include <math.h>
@@ -18,9 +18,12 @@ static json_t *inspect_sample(const Sample *sample, bool with_values)
     json_object_update_new(described, sample_describe(sample));
     json_object_set_new(described, "shape", layout_shape(sample->layout));
     json_object_set_new(described, "sum", json_figure((double)sum));
+    for (Side side = 0; side < N_SIDES; side++)
+        if (sample->sides[side])
+            json_object_set_new(described, side_names[side], json_text(sample_name(sample->sides[side])));
     if (with_values) {
         json_object_update_new(described, layout_to_json(sample->layout));
-        json_object_set_new(described, "values", json_figures(values, sample->layout->width));
+        json_object_set_new(described, "values", layout_values_to_json(sample->layout, values));
     }
     return described;
 }

@@ -1,6 +1,7 @@
 /* Synthetic measurements for the demo and the tests. They come from formulas, and from no person. */
 #pragma once
 
+#include "models/base/random.h"
 #include "models/formats/file.h"
 
 typedef struct {
@@ -13,3 +14,22 @@ typedef struct {
 
 /* The files of an upload of plasma-like ATR-FTIR spectra. Cases carry more lipid and less protein. */
 GPtrArray *synthetic_spectra(Synthesis synthesis);
+
+/* EEMs of six fluorophores under scatter, as a long table. Cases differ in three of them. */
+GPtrArray *synthetic_eems(Synthesis synthesis);
+
+/* The rest is for those generators. */
+
+typedef struct {
+    double effect;      /* for this sample's class */
+    Random person, run; /* the first is the same for a subject's replicates */
+} Draw;
+
+size_t synthetic_count(Synthesis synthesis);
+
+/* The header of the describing columns, and one sample's cells under it. */
+const char *synthetic_header(Synthesis synthesis);
+Draw synthetic_describe(Synthesis synthesis, size_t sample, GString *table);
+
+/* Takes the text. */
+GPtrArray *synthetic_file(const char *name, GString *text);

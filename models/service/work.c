@@ -1,8 +1,10 @@
 #include "models/service/work.h"
 
+#include "models/analyses/analysis.h"
 #include "models/base/limits.h"
 #include "models/pipeline/artifact.h"
 #include "models/pipeline/training.h"
+#include "models/store/analyses.h"
 #include "models/store/datasets.h"
 #include "models/store/models.h"
 
@@ -29,15 +31,39 @@ static bool train(Store *store, const Job *job, Progress progress, GError **erro
         return fail(error, ERROR_TOO_LARGE,
                     "the model would take more than %zu MiB; reduce the features before the learner",
                     LIMIT_ARTIFACT_BYTES / MIB);
-    NewModel model = {json_get_text(fields, "name"), dataset_id,      trained->card, trained->findings, artifact,
-                      training->design->cohort,      trained->members};
-    return models_create(store, job, &model, error);
+    Product product = {dataset_id, trained->card, trained->findings, training->design->cohort, trained->members};
+    return models_create(store, job, &product, json_get_text(fields, "name"), artifact, error);
+}
+
+json_t *work_submit_analysis(Store *store, Actor actor, const json_t *request, GError **error)
+{
+    g_autoptr(json_t) fields = analysis_resolve(request, error);
+    g_autoptr(Batch) dataset =
+        fields ? datasets_load(store, actor.study, json_get_text(fields, "dataset"), false, error) : NULL;
+    g_autoptr(Inquiry) inquiry = dataset ? inquiry_new(dataset, fields, error) : NULL;
+    return inquiry ? jobs_submit(store, actor, "analysis", fields, error) : NULL;
+}
+
+static bool analyse(Store *store, const Job *job, Progress progress, GError **error)
+{
+    g_autoptr(json_t) fields = analysis_resolve(job->request, error);
+    const char *dataset_id = json_get_text(fields, "dataset");
+    g_autoptr(Batch) dataset = fields ? datasets_load(store, job->actor.study, dataset_id, true, error) : NULL;
+    g_autoptr(Inquiry) inquiry = dataset ? inquiry_new(dataset, fields, error) : NULL;
+    if (!inquiry || !inquiry_run(inquiry, progress, error))
+        return false;
+    json_t *parameters = json_copy(fields);
+    json_object_del(parameters, "exclude"); /* it names samples; `findings.samples` shows who took part */
+    g_autoptr(json_t) card = json_pack("{ss so sO}", "analysis", inquiry->analysis->name, "parameters", parameters,
+                                       "warnings", inquiry->warnings);
+    return analyses_create(
+        store, job, &(Product){dataset_id, card, inquiry->findings, inquiry->design->cohort, inquiry->members}, error);
 }
 
 bool work_run(Store *store, const Job *job, Progress progress, GError **error)
 {
     g_autoptr(GError) reason = NULL;
-    if (train(store, job, progress, &reason))
+    if ((g_str_equal(job->kind, "training") ? train : analyse)(store, job, progress, &reason))
         return true;
     if (error_code(reason) != ERROR_UNAVAILABLE)
         return jobs_fail(store, job, reason, error);

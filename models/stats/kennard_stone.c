@@ -12,7 +12,9 @@ static double squared_distance(const Matrix *gram, size_t a, size_t b)
 size_t *kennard_stone_order(const Matrix *points)
 {
     size_t n = points->rows;
-    g_autoptr(Matrix) centred = matrix_from(points->data, n, points->cols);
+    g_autoptr(Matrix) centred = matrix_copy(points);
+    for (size_t i = 0; i < n * points->cols; i++)
+        centred->data[i] = isnan(centred->data[i]) ? 0 : centred->data[i];
     matrix_free(centre_columns(centred));
     g_autoptr(Matrix) gram = row_gram(centred);
 

@@ -10,18 +10,11 @@ static const double CROSS_VALIDATION_WIDENING = 1.3;
 
 enum { ROC_STEPS = 100 };
 
-static Matrix *unscored(size_t rows, size_t cols)
-{
-    Matrix *matrix = matrix_new(rows, cols);
-    for (size_t i = 0; i < rows * cols; i++)
-        matrix->data[i] = NAN;
-    return matrix;
-}
-
 Predictions *predictions_new(const Cohort *cohort, size_t repeats)
 {
     Predictions *predictions = g_new(Predictions, 1);
-    *predictions = (Predictions){cohort, unscored(repeats, cohort->n), unscored(repeats, cohort->n)};
+    *predictions =
+        (Predictions){cohort, matrix_filled(repeats, cohort->n, NAN), matrix_filled(repeats, cohort->n, NAN)};
     return predictions;
 }
 

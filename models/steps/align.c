@@ -49,6 +49,7 @@ const Method align_step = {
     .params = params,
     .accepts = LAYOUT_SPECTRUM,
     .learns = LEARNS_FROM_VALUES,
+    .keeps_layout = true,
     .arrays = {{.name = "reference", .shape = "1i"}},
     .fit = fit,
     .prepare = prepare,

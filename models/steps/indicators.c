@@ -1,5 +1,6 @@
 /* Band indicators, defined by the recipe as small expressions. Each is compiled into postfix terms. */
 #include "models/base/method.h"
+#include "models/numerics/linalg.h"
 #include "models/numerics/resample.h"
 
 #include <math.h>
@@ -106,14 +107,6 @@ static bool prepare(Stage *stage, GError **error)
     }
     stage->out = layout_features(g_strv_builder_end(names));
     return true;
-}
-
-static double trapezoid(const double *at, const double *values, size_t n)
-{
-    double area = 0;
-    for (size_t i = 1; i < n; i++)
-        area += (at[i] - at[i - 1]) * (values[i] + values[i - 1]) / 2;
-    return area;
 }
 
 static size_t highest(const double *values, size_t n)

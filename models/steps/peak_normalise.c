@@ -19,7 +19,7 @@ static void apply(const Stage *stage, Row *row)
     Span span = range ? axis_span(&stage->in->axes[0], param_range(range)) : (Span){0, stage->in->width};
     double peak = 0;
     for (size_t j = span.first; j < span.first + span.n; j++)
-        peak = MAX(peak, row->in[j]);
+        peak = MAX(row->in[j], peak);
     if (region_rescale((Region){.n = stage->in->width, .in = row->in, .out = row->out}, 0, peak))
         row_refuse(row, "it has no peak above zero to normalise by");
 }
@@ -30,5 +30,6 @@ const Method peak_normalise_step = {
     .params = params,
     .accepts = LAYOUT_ANY,
     .prepare = prepare,
+    .takes_missing = true,
     .apply = apply,
 };

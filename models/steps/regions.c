@@ -63,7 +63,7 @@ const char *region_rescale(Region region, double offset, double divisor)
 {
     double largest = 0;
     for (size_t i = 0; i < region.n; i++) {
-        largest = MAX(largest, fabs(region.in[i]));
+        largest = MAX(fabs(region.in[i]), largest);
         region.out[i] = (region.in[i] - offset) / divisor;
     }
     return divisor > 1e-12 * largest ? NULL : "it is flat, so there is nothing to normalise by";

@@ -21,7 +21,15 @@
     X(emsc_step) \
     X(scale_step) \
     X(pca_step) \
-    X(indicators_step)
+    X(indicators_step) \
+    X(subtract_blank_step) \
+    X(inner_filter_step) \
+    X(raman_units_step) \
+    X(scatter_step) \
+    X(clipping_step) \
+    X(unfold_step) \
+    X(parafac_step) \
+    X(tucker3_step)
 // clang-format on
 
 STEPS(METHOD_DECLARATION)

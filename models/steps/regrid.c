@@ -1,3 +1,4 @@
+#include "models/base/limits.h"
 #include "models/steps/resampling.h"
 
 #include <math.h>
@@ -24,14 +25,15 @@ static bool prepare(Stage *stage, GError **error)
     const json_t *wanted = json_object_get(stage->params, "range");
     double spacing = json_get_number(stage->params, "spacing");
     spacing = isnan(spacing) ? axis_spacing(axis) : spacing;
+    size_t most = MIN(MOST_UPSAMPLING * axis->n, LIMIT_FEATURES);
     g_autoptr(GArray) at = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) cuts = g_array_new(FALSE, FALSE, sizeof(bool));
     for (size_t r = 0; r < (wanted ? 1 : axis->n_regions); r++) {
         Range range = wanted ? param_range(wanted) : region_range(axis, r);
         double points = floor((range.high - range.low) / spacing + 1e-9) + 1;
-        if (!(points >= 2) || points + at->len > (double)(MOST_UPSAMPLING * axis->n))
+        if (!(points >= 2) || points + at->len > (double)most)
             return fail(error, ERROR_INVALID, "a `spacing` of %g gives %g points from %g to %g; 2 to %zu are allowed",
-                        spacing, points, range.low, range.high, MOST_UPSAMPLING * axis->n);
+                        spacing, points, range.low, range.high, most);
         for (size_t i = 0; i < (size_t)points; i++) {
             double x = range.low + (double)i * spacing;
             bool cut = i == 0;

@@ -37,6 +37,7 @@ const Method scale_step = {
     .params = params,
     .accepts = LAYOUT_ANY,
     .learns = LEARNS_FROM_VALUES,
+    .keeps_layout = true,
     .arrays = {{.name = "centre", .shape = "1i"}, {.name = "spread", .shape = "1i"}},
     .fit = fit,
     .apply = apply,

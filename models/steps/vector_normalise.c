@@ -1,4 +1,3 @@
-#include "models/numerics/linalg.h"
 #include "models/steps/regions.h"
 
 #include <math.h>
@@ -7,7 +6,10 @@ static const Param params[] = {SCOPE_PARAM, {0}};
 
 static const char *normalise(const Stage *stage UNUSED, Region region)
 {
-    return region_rescale(region, 0, sqrt(dot(region.in, region.in, region.n)));
+    double squares = 0;
+    for (size_t i = 0; i < region.n; i++)
+        squares += isnan(region.in[i]) ? 0 : region.in[i] * region.in[i];
+    return region_rescale(region, 0, sqrt(squares));
 }
 
 static void apply(const Stage *stage, Row *row)
@@ -20,5 +22,6 @@ const Method vector_normalise_step = {
     .summary = "Divide by the Euclidean length.",
     .params = params,
     .accepts = LAYOUT_ANY,
+    .takes_missing = true,
     .apply = apply,
 };

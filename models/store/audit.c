@@ -122,6 +122,7 @@ static void check_ends(Verifier *verifier, const char *study, const Rows *head)
 
 json_t *audit_verify(Store *store, const char *study, GError **error)
 {
+    g_autoptr(GMutexLocker) turn UNUSED = g_mutex_locker_new(&store->verifying);
     g_autoptr(Connection) connection = db_acquire(store->pool, error);
     if (!connection)
         return NULL;

@@ -3,7 +3,7 @@
 #include <libpq-fe.h>
 #include <poll.h>
 
-enum { MOST_CONNECTIONS = 24, MOST_FIELDS = 16, BINARY = 1 };
+enum { MOST_CONNECTIONS = 24, SECONDS_TO_WAIT = 30, MOST_FIELDS = 16, BINARY = 1 };
 
 struct Pool {
     char *url;
@@ -87,8 +87,12 @@ static bool report_failure(Connection *connection, const PGresult *result, GErro
 Connection *db_acquire(Pool *pool, GError **error)
 {
     g_mutex_lock(&pool->lock);
+    gint64 deadline = g_get_monotonic_time() + SECONDS_TO_WAIT * G_TIME_SPAN_SECOND;
     while (pool->in_use == MOST_CONNECTIONS)
-        g_cond_wait(&pool->freed, &pool->lock);
+        if (!g_cond_wait_until(&pool->freed, &pool->lock, deadline) && pool->in_use == MOST_CONNECTIONS) {
+            g_mutex_unlock(&pool->lock);
+            return fail_null(error, ERROR_UNAVAILABLE, "every database connection is busy");
+        }
     pool->in_use++;
     g_autoptr(Connection) connection = g_queue_pop_head(&pool->idle);
     g_mutex_unlock(&pool->lock);
@@ -257,7 +261,7 @@ gint64 rows_integer(const Rows *rows, size_t row, size_t column)
 {
     Field field = rows_field(rows, row, column);
     guint64 value = 0;
-    if (field.length == sizeof value)
+    if (field.data && field.length == sizeof value)
         memcpy(&value, field.data, sizeof value);
     return (gint64)GUINT64_FROM_BE(value);
 }

@@ -51,23 +51,32 @@ static Batch *load_outline(Connection *connection, const char *study, const char
 
 typedef struct {
     Batch *batch;
+    GHashTable *sides; /* of the present upload, by position */
     bool damaged;
 } Loading;
 
+/* An upload's side files come before its samples. They alone have a layout of their own. */
 static void visit_sample(void *context, const Rows *rows, size_t row)
 {
     Loading *loading = context;
-    const Layout *layout = loading->batch->layout;
     g_autoptr(json_t) description = rows_json(rows, row, 2, NULL);
+    g_autoptr(json_t) own_layout = rows_text(rows, row, 3) ? rows_json(rows, row, 3, NULL) : NULL;
     Sample *sample = sample_from_description(description);
-    g_ptr_array_add(loading->batch->samples, sample);
+    g_ptr_array_add(own_layout ? loading->batch->sides : loading->batch->samples, sample);
     sample->upload = g_strdup(rows_text(rows, row, 0));
     sample->position = (size_t)rows_integer(rows, row, 1);
-    sample->layout = layout_ref(layout);
-    Field values = rows_field(rows, row, 3);
-    loading->damaged |= !sample_name(sample) || (values.data && values.length != layout->width * sizeof(double));
-    if (values.data && !loading->damaged)
-        sample->values = matrix_from(values.data, 1, layout->width);
+    sample->layout = own_layout ? layout_from_json(own_layout, NULL) : layout_ref(loading->batch->layout);
+    if (own_layout)
+        g_hash_table_insert(loading->sides, GSIZE_TO_POINTER(sample->position), sample);
+    for (Side side = 0; side < N_SIDES; side++)
+        if (json_object_get(description, side_names[side]))
+            sample->sides[side] =
+                g_hash_table_lookup(loading->sides, GSIZE_TO_POINTER(json_get_count(description, side_names[side])));
+    Field values = rows_field(rows, row, 4);
+    loading->damaged |= !sample_name(sample) || !sample->layout ||
+                        (values.data && values.length != sample->layout->width * sizeof(double));
+    if (values.data && sample->layout && !loading->damaged)
+        sample->values = matrix_from(values.data, 1, sample->layout->width);
 }
 
 Batch *datasets_load(Store *store, const char *study, const char *id, bool with_values, GError **error)
@@ -76,12 +85,15 @@ Batch *datasets_load(Store *store, const char *study, const char *id, bool with_
     g_autoptr(Batch) batch = connection ? load_outline(connection, study, id, error) : NULL;
     if (!batch)
         return NULL;
-    g_autofree char *sql = g_strdup_printf("select upload, position, description, %s from uploads u join samples"
-                                           " on upload = u.id where dataset = $1 order by u.entry, position",
+    g_autofree char *sql = g_strdup_printf("select upload, position, description, s.layout, %s from datasets d"
+                                           " join uploads u on (u.study, u.dataset) = (d.study, d.id)"
+                                           " join samples s on (s.study, s.upload) = (u.study, u.id)"
+                                           " where d.id = $1 order by u.entry, s.layout is null, position",
                                            with_values ? "measurements" : "null");
-    Loading loading = {batch, false};
+    g_autoptr(GHashTable) sides = g_hash_table_new(NULL, NULL);
+    Loading loading = {batch, sides, false};
     db_send(connection, "begin read only", NULL, 0);
-    if (!db_scan(connection, (Scan){sql, id, with_values ? 64 : 4096}, visit_sample, &loading, error) ||
+    if (!db_scan(connection, (Scan){sql, id, with_values ? 16 : 4096}, visit_sample, &loading, error) ||
         !db_run(connection, "commit", NULL, 0, error))
         return NULL;
     return loading.damaged ? fail_null(error, ERROR_INTERNAL, "a stored sample is damaged; verify the audit log")

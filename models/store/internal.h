@@ -10,6 +10,7 @@ struct Store {
     Pool *pool;
     Secrets *secrets;
     GMutex lock;
+    GMutex verifying; /* one at a time, so that long scans cannot take every connection */
     GCond stirred;
     unsigned generation;
     GThread *listener;

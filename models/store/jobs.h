@@ -1,6 +1,7 @@
 /* The queue of long work. A worker holds a job under a lease, and can finish it only while that holds. */
 #pragma once
 
+#include "models/base/cohort.h"
 #include "models/store/store.h"
 
 /* How long a lease lasts unless it is renewed. */
@@ -22,6 +23,14 @@ typedef struct {
     json_t *request;
     gint64 attempts; /* this one included */
 } Job;
+
+/* What a job makes of a dataset. */
+typedef struct {
+    const char *dataset;
+    const json_t *card, *findings;
+    const Cohort *cohort;  /* that it saw */
+    const json_t *members; /* what was found for each of its members */
+} Product;
 
 void job_free(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)

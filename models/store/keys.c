@@ -6,7 +6,7 @@
 static const char *const role_names[] = {"admin", "analyst", "submitter", "auditor"};
 
 static const View key_view = {
-    "key", "keys t left join key_revocations r on r.key = t.id",
+    "key", "keys t left join key_revocations r on r.study = t.study and r.key = t.id",
     "json_build_object('id', id, 'role', role, 'name', name, 'created_at', rfc3339(created_at),"
     " 'expires_at', rfc3339(expires_at), 'revoked_at', rfc3339(r.at))"};
 
@@ -72,13 +72,13 @@ json_t *keys_create(Store *store, Actor actor, NewKey key, GError **error)
 static bool add_revocation(Change *change, Connection *connection, gint64 next_entry UNUSED, GError **error)
 {
     const char *id = change->context;
-    g_autoptr(Rows) key =
-        db_query(connection,
-                 "select (select count(*) from key_revocations where key = k.id), role = 'admin' and not exists"
-                 " (select from keys where study = $1 and id <> $2 and role = 'admin'"
-                 "  and coalesce(expires_at > now(), true) and id not in (select key from key_revocations))"
-                 " from keys k where study = $1 and id = $2",
-                 FIELDS(field_text(change->actor.study), field_text(id)), error);
+    g_autoptr(Rows) key = db_query(
+        connection,
+        "select (select count(*) from key_revocations where study = $1 and key = k.id), role = 'admin' and not exists"
+        " (select from keys where study = $1 and id <> $2 and role = 'admin'"
+        "  and coalesce(expires_at > now(), true) and id not in (select key from key_revocations))"
+        " from keys k where study = $1 and id = $2",
+        FIELDS(field_text(change->actor.study), field_text(id)), error);
     if (!key || rows_count(key) == 0)
         return key && fail_not_found(error, "key", id);
     if (rows_integer(key, 0, 0) > 0)
@@ -115,7 +115,7 @@ Access *keys_find(Store *store, const char *key, GError **error)
     g_autoptr(Rows) rows =
         pool_query(store->pool,
                    "select study, id, s.name, role, (extract(epoch from expires_at) * 1000000)::bigint,"
-                   " (select count(*) from key_revocations where key = id)"
+                   " (select count(*) from key_revocations where study = s.study and key = id)"
                    " from keys join studies s using (study) where digest = $1",
                    FIELDS(field_bytes(&digest, sizeof digest)), error);
     if (!rows)

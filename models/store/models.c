@@ -7,42 +7,42 @@
 #define MODEL_OBJECTS "json_build_object(" IDENTITY ", 'dataset', dataset, 'created_at', rfc3339(created_at)), card"
 
 static const View model_view = {"model", "models_now t", MODEL_OBJECTS};
-static const View findings_view = {"model", "models_now t",
-                                   MODEL_OBJECTS ", concat('{\"findings\":', findings, '}'),"
-                                                 " json_build_object('samples', " SAMPLE_FINDINGS_SQL ")"};
+static const View findings_view = {"model", "models_now t", MODEL_OBJECTS ", " FINDINGS_OBJECTS};
 
 typedef struct {
-    const Job *job;
-    const NewModel *model;
-} Product;
+    Success success;
+    const char *id, *name;
+    const Product *product;
+    GBytes *artifact;
+} Version;
 
-static bool add_version(Change *change, Connection *connection, gint64 next_entry UNUSED, GError **error)
+static bool add_version(Change *change, Connection *connection, gint64 next_entry, GError **error)
 {
-    const Product *product = change->context;
-    const NewModel *model = product->model;
-    const char *id = change_keep(change, id_new("model"));
-    g_autofree char *url = g_strconcat("/v1/models/", id, NULL);
+    const Version *model = change->context;
     g_autoptr(Rows) latest = db_query(connection, "select max(version) from models where study = $1 and name = $2",
                                       FIELDS(field_text(change->actor.study), field_text(model->name)), error);
-    if (!latest || !job_succeed(connection, product->job, url, error))
+    if (!latest)
         return false;
-    const char *card = change_keep(change, json_write(model->card));
-    const char *findings = change_keep(change, json_write(model->findings));
-    change_log(change, "model.create", id, product->job->id);
+    const char *card = change_keep(change, json_write(model->product->card));
+    const char *findings = change_keep(change, json_write(model->product->findings));
     change_add(change, RECORD_MODEL,
-               FIELDS(field_text(id), field_text(model->name), field_integer(rows_integer(latest, 0, 0) + 1),
-                      field_text(model->dataset), field_text(card), field_text(findings),
+               FIELDS(field_text(model->id), field_text(model->name), field_integer(rows_integer(latest, 0, 0) + 1),
+                      field_text(model->product->dataset), field_text(card), field_text(findings),
                       field_bytes(g_bytes_get_data(model->artifact, NULL), g_bytes_get_size(model->artifact)),
                       field_time(change->time)));
-    sample_findings_add(change, id, model->cohort, model->members);
-    return true;
+    return job_succeed(change, connection, next_entry, error);
 }
 
-bool models_create(Store *store, const Job *job, const NewModel *model, GError **error)
+bool models_create(Store *store, const Job *job, const Product *product, const char *name, GBytes *artifact,
+                   GError **error)
 {
+    g_autofree char *id = id_new("model");
+    g_autofree char *url = g_strconcat("/v1/models/", id, NULL);
     g_autoptr(Change) change = change_new(store, job->actor);
+    change_log(change, "model.create", id, job->id);
+    sample_findings_add(change, id, product);
     change->guard = add_version;
-    change->context = &(Product){job, model};
+    change->context = &(Version){{job, url}, id, name, product, artifact};
     change->announce = true;
     return change_commit(change, error);
 }
@@ -88,10 +88,8 @@ json_t *models_set_state(Store *store, Actor actor, const char *id, const char *
 
 json_t *models_get(Store *store, const char *study, const char *id, bool with_findings, GError **error)
 {
-    json_t *model = view_get(store, study, with_findings ? &findings_view : &model_view, id, error);
-    if (model && with_findings)
-        sample_findings_place(model);
-    return model;
+    return with_findings ? sample_findings_place(view_get(store, study, &findings_view, id, error))
+                         : view_get(store, study, &model_view, id, error);
 }
 
 json_t *models_list(Store *store, const char *study, const json_t *filters, Page page, GError **error)

@@ -1,19 +1,11 @@
 /* Trained models, their versions and their states: candidate, active or retired. */
 #pragma once
 
-#include "models/base/cohort.h"
 #include "models/store/jobs.h"
 
-typedef struct {
-    const char *name, *dataset;
-    const json_t *card, *findings;
-    GBytes *artifact;
-    const Cohort *cohort;  /* that it was trained on */
-    const json_t *members; /* what was found for each of its members */
-} NewModel;
-
 /* Stores the next version of that name as a candidate and finishes the job, or does neither. */
-bool models_create(Store *store, const Job *job, const NewModel *model, GError **error);
+bool models_create(Store *store, const Job *job, const Product *product, const char *name, GBytes *artifact,
+                   GError **error);
 
 /* Activating a model retires the active version of its name. `reason` may be NULL. */
 json_t *models_set_state(Store *store, Actor actor, const char *id, const char *state, const char *reason,

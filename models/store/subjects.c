@@ -4,7 +4,8 @@
 #include "models/store/view.h"
 
 #define LATEST_ATTRIBUTES                                                                                              \
-    "coalesce((select attributes from subject_versions where subject = t.id order by entry desc limit 1), '{}')"
+    "coalesce((select attributes from subject_versions where study = t.study and subject = t.id order by entry desc "  \
+    "limit 1), '{}')"
 #define SUBJECT_OBJECT                                                                                                 \
     "json_build_object('id', id, 'subject', code, 'created_at', rfc3339(created_at), 'attributes', " LATEST_ATTRIBUTES \
     "::json)"
@@ -12,9 +13,9 @@
 static const View subject_view = {"subject", "subjects t", SUBJECT_OBJECT};
 static const View subject_history_view = {
     "subject", "subjects t",
-    SUBJECT_OBJECT
-    ", json_build_object('history', (select coalesce(json_agg(json_build_object('at', rfc3339(at),"
-    " 'attributes', attributes::json) order by entry), '[]') from subject_versions where subject = t.id))"};
+    SUBJECT_OBJECT ", json_build_object('history', (select coalesce(json_agg(json_build_object('at', rfc3339(at),"
+                   " 'attributes', attributes::json) order by entry), '[]') from subject_versions where study = "
+                   "t.study and subject = t.id))"};
 
 char *subject_id(Store *store, const char *study, const char *code)
 {

@@ -37,30 +37,47 @@ static const char *keep_json(Change *change, json_t *value)
     return change_keep(change, json_write_exact(taken));
 }
 
+/* Side files come after the samples, which name them by position. One that a single subject uses is that subject's. */
+static void add_samples(Change *change, const char *upload, const Batch *batch, const json_t *subjects)
+{
+    size_t n = batch->samples->len;
+    g_autofree const char **owners = g_new0(const char *, n + batch->sides->len);
+    const Layout *layout = NULL;
+    const char *layout_text = NULL;
+    for (size_t i = 0; i < n + batch->sides->len; i++) {
+        const Sample *sample = i < n ? batch->samples->pdata[i] : batch->sides->pdata[i - n];
+        json_t *description = sample_describe(sample);
+        owners[i] = i < n ? json_get_text(subjects, sample_subject(sample)) : owners[i];
+        for (Side side = 0; side < N_SIDES; side++)
+            if (sample->sides[side]) {
+                size_t position = n + sample->sides[side]->position;
+                json_object_set_new(description, side_names[side], json_count(position));
+                owners[position] = !owners[position] || owners[position] == owners[i] ? owners[i] : "";
+            }
+        bool own_layout = i >= n || !batch->layout;
+        if (own_layout && sample->layout != layout)
+            layout_text = keep_json(change, layout_to_json(layout = sample->layout));
+        const char *description_text = keep_json(change, description);
+        change_add(change, RECORD_SAMPLE,
+                   FIELDS(field_text(upload), field_integer((gint64)i),
+                          field_text(owners[i] && *owners[i] ? owners[i] : NULL), field_text(description_text),
+                          field_text(own_layout ? layout_text : NULL),
+                          field_bytes(sample->values->data, matrix_bytes(sample->values))));
+    }
+}
+
 const char *upload_add_records(Change *change, const Upload *upload, const Batch *batch, const json_t *subjects,
                                const char *dataset)
 {
     const char *id = change_keep(change, id_new("upload"));
     json_t *fields = json_pack("{ss sO}", "modality", batch->modality, "declared", batch->declared);
-    static const char *const reading_options[] = {"charset", "decimal", "date_order"};
-    for (size_t i = 0; i < G_N_ELEMENTS(reading_options); i++)
-        json_object_set(fields, reading_options[i], json_object_get(upload->options, reading_options[i]));
+    for (const Param *option = reading_params; option->name; option++)
+        json_object_set(fields, option->name, json_object_get(upload->options, option->name));
     const char *fields_text = keep_json(change, fields);
     change_add(change, RECORD_UPLOAD,
                FIELDS(field_text(id), field_text(dataset), field_text(fields_text), field_time(change->time)));
     for (size_t i = 0; i < upload->files->len; i++)
         add_file(change, id, i, upload->files->pdata[i]);
-    const Layout *layout = NULL;
-    const char *layout_text = NULL;
-    for (size_t i = 0; i < batch->samples->len; i++) {
-        const Sample *sample = batch->samples->pdata[i];
-        if (!dataset && sample->layout != layout)
-            layout_text = keep_json(change, layout_to_json(layout = sample->layout));
-        const char *description = keep_json(change, sample_describe(sample));
-        change_add(change, RECORD_SAMPLE,
-                   FIELDS(field_text(id), field_integer((gint64)i),
-                          field_text(json_get_text(subjects, sample_subject(sample))), field_text(description),
-                          field_text(layout_text), field_bytes(sample->values->data, matrix_bytes(sample->values))));
-    }
+    add_samples(change, id, batch, subjects);
     return id;
 }

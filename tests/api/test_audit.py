@@ -62,3 +62,8 @@ def test_the_tail_cannot_be_cut_by_moving_the_head_back(admin, study, sql, serve
     admin.get("/v1/subjects", 500)
     verified = command("audit", "verify", "--data-dir", server.folder)
     assert verified.returncode == 1 and f"{study['name']}: BROKEN" in verified.stdout and "default: intact" in verified.stdout
+
+
+def test_a_row_outside_the_study_has_no_effect_on_it(admin, model, sql):
+    sql("insert into model_states values ('elsewhere', 9999, %s, 'retired', null, now())", model["id"])
+    assert admin.items("/v1/models") == [model]

@@ -67,6 +67,12 @@ def test_a_job_that_keeps_dying_fails_with_a_reason(admin, cohort, server):
     assert ended["state"] == "failed" and "died 3 times" in ended["error"]
 
 
+def test_a_job_that_outgrows_its_memory_fails_with_a_reason(tmp_path, cohort):
+    with Server(tmp_path / "data", "--job-memory", 1) as server:
+        admin = Client(server, server.key(), check_reply)
+        assert "--job-memory" in await_end(admin, submit(admin, admin.dataset(cohort.csv()), **ENDLESS))["error"]
+
+
 def test_a_separate_worker_takes_over_an_abandoned_job(tmp_path, cohort):
     with Server(tmp_path / "data", "--workers", 0) as server:
         admin = Client(server, server.key(), check_reply)

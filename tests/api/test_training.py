@@ -126,6 +126,19 @@ def test_labels_and_visits_decide_who_takes_part(admin):
     assert (every["cohort"]["n_specimens"], every["merit"]["n_subjects"]) == (44, 22)
 
 
+def test_controls_other_days_and_exclusions_stay_out(admin, cohort):
+    for columns in {"role": ["qc", "sample"] * 30}, {"collected_at": ["2024-06-01", "2023-01-01"] * 30}:
+        model = admin.train(admin.dataset(with_columns(cohort, **columns).csv()), PCA_LDA, validation=QUICK, exclude="S003")
+        assert held_out(model, "samples").tolist() == [[f"S{s:03d}-2"] for s in range(30) if s != 3]
+
+
+def test_one_measurement_under_several_subjects_does_not_leak(admin):
+    cohort = cohorts.spectra(controls=30, cases=30, replicates=1, effect=0)
+    cohort.values = cohort.values[np.arange(60) // 3]
+    model = admin.train(admin.dataset(cohort.csv()), "spectra-svm", validation={"permutations": 0})
+    assert model["merit"]["auc"]["value"] < 0.85 and "40 samples repeat" in model["warnings"][0]
+
+
 def test_samples_without_subjects_must_be_declared_independent(admin):
     cohort = cohorts.spectra(replicates=1)
     del cohort.columns["subject"]
@@ -149,6 +162,8 @@ REFUSED = [
     ({"recipe": with_step(step="savitzky-golay", window={"search": [5, 6]})}, ["odd"]),
     ({"recipe": with_step(step="crop", ranges=[[400, 1800]])}, ["400 to 1800", "850 to 3400"]),
     ({"recipe": {**PCA_LDA, "steps": [{"step": "pca", "components": {"search": [*range(1, 200)]}}] * 2}}, ["10000 candidates"]),
+    ({"exclude": ["nobody"]}, ['"nobody"']),
+    ({"recipe": {**PCA_LDA, "steps": [{"step": "snv"}, {"step": "parafac"}]}}, ["parafac cannot work on spectrum"]),
     ({"set": {"svm.C": 1}}, ["`svm.C`"]), ({"set": {"pca.colour": 1}}, ["`colour`"]), ({"subgroups": ["age"]}, ["`age`"]),
 ]
 

@@ -44,6 +44,7 @@ SAVED = {
     "row numbers": to_csv([i or "", *row] for i, row in enumerate(ROWS)),
     "a repeated header": to_csv([ROWS[0], ROWS[1], ROWS[0], ROWS[2]]),
     "gzip": gzip.compress(CLEAN.encode()),
+    "gzip in blocks": gzip.compress(CLEAN[:30].encode()) + gzip.compress(CLEAN[30:].encode()),
     "a zip from macOS": to_zip({"x/a.csv": CLEAN, "__MACOSX/x/._a.csv": b"\0\5", "x/.DS_Store": b"\0"}),
 }
 
@@ -70,6 +71,17 @@ def test_spectra_in_columns(admin):
     turned = to_csv(zip(*(row[:3] + row[4:] for row in ROWS)))
     expected = [{**sample, "covariates": {}} for sample in read(admin, CLEAN)["samples"]]
     assert read(admin, turned)["samples"] == expected
+
+
+def test_covariates_and_units_above_spectra_in_columns(admin):
+    samples = read(admin, "wn,A,B\ncm-1,au,au\nsubject,P,Q\nage,40,50\nlabel,x,y\nsex,M,F\n900,1,2\n902,3,4\n")["samples"]
+    assert [(s["sample"], s["subject"], s["label"], s["covariates"], s["sum"]) for s in samples] == [
+        ("A", "P", "x", {"age": 40, "sex": "M"}, 4), ("B", "Q", "y", {"age": 50, "sex": "F"}, 6)]
+
+
+def test_row_numbers_and_closing_comments_around_a_lone_spectrum(admin):
+    (sample,) = read(admin, ",wavenumber,absorbance\n0,900,1\n1,902,\u22122\n2,904,4\n# saved, at last\n")["samples"]
+    assert (sample["axis"], sample["values"]) == ([900, 902, 904], [1, -2, 4])
 
 
 def test_a_raw_body_takes_its_fields_from_the_query(admin):
@@ -120,6 +132,15 @@ REFUSED = [
     (gzip.compress(CLEAN.encode())[:-20], ["damaged"]),
     ("900,abc\n902,1\n904,2\n", ["line 1", '"abc"']),
     ("900,3\n902,1\n904,2\nmean,2\n", ["line 4", '"mean"']),
+    ('"1,002.0",1\n"1,000.0",2\n998.0,3\n996.0,4\n', ["line 1", "`decimal`"]),
+    ("900,\n9O2,0.5\n904,1\n906,2\n", ['"9O2"']),
+    ("#DIV/0!,0.5\n904,1\n906,2\n", ["#DIV/0!"]),
+    ("0.11,1000\n0.25,1002\n0.2,1004\n", ["line 3", "turns back"]),
+    ("wn,A,wn,B\n900,1,900,2\n902,3,902,4\n", ["column 3", "no spectrum"]),
+    (CLEAN + "Total,,,,0.75,0.11,4\n", ["Total", "summary"]),
+    ("sample,subject,900,902\na,P,1,2\nsample,subject,label,900,902\nb,Q,case,1,2\n", ["line 1 looks like data"]),
+    ("sample,subject,900,902\n7,,1,2\nb,7,1,3\n", ["no subject"]),
+    (gzip.compress(CLEAN.encode(), 0).replace(b"0.25", b"9.25"), ["damaged"]),
     ({"a.csv": PAIRS, "b.csv": "10,1\n12,2\n", "c.csv": PAIRS}, ["sample b covers 10 to 12"]),
     ('{"axis": [1, 2], "values": [1]}', ["`axis` has 2", "`values` has 1"]),
     ('{"axis": [1, 2], "values": [1, "2"]}', ["item 2 of `values`"]),

@@ -14,11 +14,15 @@ class Workload:
     own_cohort: Callable
 
 
-def train(recipe, modality, data, **validation):
+def upload(client, modality, files):
+    data = {name: content for name, content in files.items() if name != "samples.csv"}
+    return client.dataset(data, modality=modality, parts={"samples": files["samples.csv"]} if len(data) < len(files) else None)
+
+
+def train(recipe, modality, **validation):
     def run(client, files):
-        sheet = {"samples": files["samples.csv"]} if "samples.csv" in files else None
-        dataset = client.dataset({data: files[data]}, modality=modality, parts=sheet)
-        return client.train(dataset, recipe, negative="control", validation=validation)["merit"]["auc"]["value"]
+        model = client.train(upload(client, modality, files), recipe, negative="control", validation=validation)
+        return model["merit"]["auc"]["value"]
     return run
 
 
@@ -26,7 +30,12 @@ def own_spectra(seed, scale):
     return {"spectra.csv": cohorts.spectra(seed, 40 * scale, 45 * scale, 5, effect=1, points=1763).csv()}
 
 
+def own_eems(seed, scale):
+    cohort = cohorts.eems(seed, 147 * scale, 83 * scale, effect=1, emission_step=1)
+    return {"eems.zip": cohorts.to_zip(cohort.files()), "samples.csv": cohort.sheet()}
+
+
 WORKLOADS = {
-    "ftir": Workload("ftir", 15, train("ftir-biomarkers", "spectrum", "spectra.csv", folds=5, repeats=5, permutations=199),
-                     own_spectra),
+    "ftir": Workload("ftir", 15, train("ftir-biomarkers", "spectrum", folds=5, repeats=5, permutations=199), own_spectra),
+    "eem": Workload("eem", 15, train("eem-parafac-qda", "eem", folds=5, repeats=1, permutations=0), own_eems),
 }

@@ -47,7 +47,7 @@ static json_t *try_method(const json_t *question, GError **error)
         read_cohort(layout, json_object_get(question, "rows"), json_object_get(question, "labels"), specimen);
     g_autoptr(Cohort) fresh = read_cohort(layout, json_object_get(question, "new"), NULL, specimen);
     g_autoptr(Stage) stage = stage_fit(method, params, training, random_seeded(1), error);
-    g_autoptr(Cohort) applied = stage ? stage_apply_all(stage, fresh, error) : NULL;
+    g_autoptr(Cohort) applied = stage ? stage_apply_all(stage, fresh, NULL, error) : NULL;
     if (!applied)
         return NULL;
     g_autoptr(Matrix) out = cohort_stack(applied);
@@ -102,7 +102,7 @@ int main(void)
     for (json_t *next = NULL; (next = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL)); json_decref(next)) {
         g_autoptr(GError) error = NULL;
         g_autoptr(json_t) reply = answer(next, &error);
-        reply = reply ? reply : json_pack("{ss}", "error", error->message);
+        reply = reply ? reply : json_pack("{ss}", "error", error ? error->message : "");
         g_autofree char *text = json_write_exact(reply);
         g_print("%s\n", text);
     }

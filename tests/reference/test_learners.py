@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
-from scipy import optimize, special
+from scipy import optimize, special, stats
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.svm import SVC
 
 
@@ -19,7 +19,7 @@ def problem(seed, n=70, features=8, signal=0.8):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_backward_wald_against_statsmodels(run, seed):
-    rows, labels, new = problem(seed, features=12, signal=0.6)
+    rows, labels, new = problem(seed, n=90, features=12, signal=0.5)
     kept = list(range(12))
     while True:
         fit = sm.Logit(labels, sm.add_constant(rows[:, kept])).fit(disp=False, tol=1e-12)
@@ -64,7 +64,7 @@ def test_backward_wald_drops_constant_and_repeated_features(run):
 def test_lda(run, features):
     rows, labels, new = problem(3, features=features)
     expected = LinearDiscriminantAnalysis().fit(rows, labels).decision_function(new)
-    assert_allclose(run("lda", rows, labels=labels, new=new).out[:, 0], expected, atol=1e-7)
+    assert_allclose(run("lda", rows, labels=labels, new=new, shrinkage=0).out[:, 0], expected, atol=1e-7)
 
 
 def test_lda_shrinks_towards_the_diagonal(run):
@@ -74,6 +74,24 @@ def test_lda_shrinks_towards_the_diagonal(run):
     weights = np.linalg.solve(0.7 * pooled + 0.3 * np.diag(np.diag(pooled)), means[1] - means[0])
     expected = (new - means.mean(0)) @ weights + special.logit(labels.mean())
     assert_allclose(run("lda", rows, labels=labels, new=new, shrinkage=0.3).out[:, 0], expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("ridge", [0, 0.2])
+def test_qda(run, ridge):
+    rows, labels, new = problem(7, features=5)
+    centre, spread = rows.mean(0), rows.std(0)
+    reference = QuadraticDiscriminantAnalysis(reg_param=ridge).fit((rows - centre) / spread, labels)
+    expected = reference.decision_function((new - centre) / spread)
+    assert_allclose(run("qda", rows, labels=labels, new=new, ridge=ridge).out[:, 0], expected, atol=1e-8)
+
+
+def test_qda_pools_the_covariance_of_a_small_class(run):
+    rows, _, new = problem(8, n=44, features=6)
+    labels = (np.arange(44) < 4).astype(int)
+    large, small = (np.cov(rows[labels == c].T) for c in (0, 1))
+    blended = small / 6 + (39 * large + 3 * small) / 42 * 5 / 6
+    odds = [stats.multivariate_normal(rows[labels == c].mean(0), cov).logpdf(new) for c, cov in enumerate([large, blended])]
+    assert_allclose(run("qda", rows, labels=labels, new=new, ridge=0).out[:, 0], odds[1] - odds[0] + np.log(0.1), atol=1e-7)
 
 
 @pytest.mark.parametrize("components", [1, 3, 10])

@@ -20,11 +20,12 @@ Batch *read_text(const char *modality, const char *name, const char *text, const
     return upload_read(&(Upload){modality, files, parsed}, error);
 }
 
-Batch *synthetic_dataset(size_t subjects, double effect, guint64 seed)
+Batch *synthetic_dataset(const char *modality, size_t subjects, double effect, guint64 seed)
 {
     cr_assert(linalg_start(NULL));
-    g_autoptr(GPtrArray) files = synthetic_spectra((Synthesis){"S", subjects, subjects, 2, effect, seed, true});
-    Batch *dataset = upload_read(&(Upload){"spectrum", files, NULL}, NULL);
+    g_autoptr(GPtrArray) files = (g_str_equal(modality, "eem") ? synthetic_eems : synthetic_spectra)(
+        (Synthesis){"S", subjects, subjects, 2, effect, seed, true});
+    Batch *dataset = upload_read(&(Upload){modality, files, NULL}, NULL);
     cr_assert(dataset && batch_unify(dataset, NULL));
     return dataset;
 }

@@ -20,8 +20,8 @@ json_t *parse(const char *text);
 /* One file, with options as parse takes them. */
 Batch *read_text(const char *modality, const char *name, const char *text, const char *options, GError **error);
 
-/* A unified dataset of synthetic spectra, with `subjects` in each class. */
-Batch *synthetic_dataset(size_t subjects, double effect, guint64 seed);
+/* A unified dataset of synthetic samples, with `subjects` in each class. */
+Batch *synthetic_dataset(const char *modality, size_t subjects, double effect, guint64 seed);
 
 /* `fields` are added to a request for the positive class "case". */
 Training *plan_training(const Batch *dataset, const char *fields);

@@ -10,8 +10,24 @@
     " {'step': 'average-replicates'}, {'step': 'scale'}, {'step': 'pca', 'components': {'search': [2, 4]}}],"          \
     " 'learner': {'learner': 'svm'}}"
 
-static const char *const recipes[] = {"'ftir-biomarkers'", "'spectra-pls-da'", "'spectra-pca-lda'", "'spectra-svm'",
-                                      KITCHEN_SINK};
+#define SEARCHED_FACTORS                                                                                               \
+    "{'modality': 'eem', 'steps': [{'step': 'scatter', 'fill': 'missing'}, {'step': 'msc'},"                           \
+    " {'step': 'parafac', 'components': {'search': [1, 2]}, 'tolerance': 0.001}], 'learner': {'learner': 'lda'}}"
+
+static const struct {
+    const char *modality, *source;
+} recipes[] = {
+    {"spectrum", "'ftir-biomarkers'"},
+    {"spectrum", "'spectra-pls-da'"},
+    {"spectrum", "'spectra-pca-lda'"},
+    {"spectrum", "'spectra-svm'"},
+    {"spectrum", KITCHEN_SINK},
+    {"eem", "'eem-parafac-qda'"},
+    {"eem", "'eem-tucker3-qda'"},
+    {"eem", SEARCHED_FACTORS},
+    {"eem", "{'modality': 'eem', 'steps': [{'step': 'scatter', 'fill': 'missing'}, {'step': 'unfold'}], 'learner': "
+            "{'learner': 'pls-da'}}"},
+};
 
 static Training *quick_training(const Batch *dataset, const char *recipe)
 {
@@ -59,11 +75,11 @@ static Cohort *tamper(const Cohort *cohort, const Split *split, size_t fold, siz
 
 Test(engine, nothing_fitted_for_a_fold_depends_on_what_it_holds_out)
 {
-    g_autoptr(Batch) dataset = synthetic_dataset(12, 1, 1);
-    g_autoptr(Batch) other_dataset = synthetic_dataset(12, 3, 2);
     for (size_t r = 0; r < G_N_ELEMENTS(recipes); r++) {
-        g_autoptr(Training) training = quick_training(dataset, recipes[r]);
-        g_autoptr(Training) other = quick_training(other_dataset, recipes[r]);
+        g_autoptr(Batch) dataset = synthetic_dataset(recipes[r].modality, 12, 1, 1);
+        g_autoptr(Batch) other_dataset = synthetic_dataset(recipes[r].modality, 12, 3, 2);
+        g_autoptr(Training) training = quick_training(dataset, recipes[r].source);
+        g_autoptr(Training) other = quick_training(other_dataset, recipes[r].source);
         const Cohort *cohort = training->design->cohort;
         g_autoptr(Split) split = validation_split(training->plan, cohort, 0, random_seeded(1));
         size_t witness = 0;
@@ -74,7 +90,7 @@ Test(engine, nothing_fitted_for_a_fold_depends_on_what_it_holds_out)
         FoldOutcome before = run_first_fold(training, cohort, split);
         FoldOutcome after = run_first_fold(training, held_out_changed, split);
         FoldOutcome control = run_first_fold(training, training_changed, split);
-        cr_expect(g_bytes_equal(before.states, after.states), "%s leaks", recipes[r]);
+        cr_expect(g_bytes_equal(before.states, after.states), "%s leaks", recipes[r].source);
         cr_expect_eq(before.scores[witness], after.scores[witness]);
         cr_expect_eq(before.probabilities[witness], after.probabilities[witness]);
         cr_expect_not(same_bits(before.scores, after.scores, sizeof before.scores));
@@ -96,14 +112,14 @@ static Trained *train_on_threads(const Training *training, int threads)
 
 Test(engine, gives_the_same_bits_on_any_number_of_threads_and_after_reloading)
 {
-    g_autoptr(Batch) dataset = synthetic_dataset(9, 2, 3);
     for (size_t r = 0; r < G_N_ELEMENTS(recipes); r++) {
-        g_autoptr(Training) training = quick_training(dataset, recipes[r]);
+        g_autoptr(Batch) dataset = synthetic_dataset(recipes[r].modality, 9, 2, 3);
+        g_autoptr(Training) training = quick_training(dataset, recipes[r].source);
         g_autoptr(Trained) alone = train_on_threads(training, 1);
         g_autoptr(Trained) together = train_on_threads(training, 5);
         g_autoptr(GBytes) artifact = artifact_write(alone->model);
         g_autoptr(GBytes) twin = artifact_write(together->model);
-        cr_expect(g_bytes_equal(artifact, twin), "%s", recipes[r]);
+        cr_expect(g_bytes_equal(artifact, twin), "%s", recipes[r].source);
         cr_expect(json_equal(alone->findings, together->findings) && json_equal(alone->members, together->members));
 
         g_autoptr(Model) reloaded = artifact_read(artifact, NULL);
@@ -111,7 +127,7 @@ Test(engine, gives_the_same_bits_on_any_number_of_threads_and_after_reloading)
         const GPtrArray *specimen = training->design->specimens->pdata[0];
         g_autoptr(json_t) fresh = model_score(alone->model, specimen, NULL);
         g_autoptr(json_t) again = model_score(reloaded, specimen, NULL);
-        cr_expect(fresh && json_equal(fresh, again), "%s", recipes[r]);
+        cr_expect(fresh && json_equal(fresh, again), "%s", recipes[r].source);
     }
 }
 
@@ -138,7 +154,7 @@ static void expect_refused_after_edit(GBytes *artifact, const char *from, const 
 
 Test(artifact, refuses_what_is_damaged)
 {
-    g_autoptr(Batch) dataset = synthetic_dataset(6, 2, 4);
+    g_autoptr(Batch) dataset = synthetic_dataset("spectrum", 6, 2, 4);
     g_autoptr(GBytes) artifact = small_artifact(dataset);
     expect_refused_after_edit(artifact, "\"format_version\":\"1\"", "\"format_version\":\"9\"", "format version is 9");
     expect_refused_after_edit(artifact, "\"shape\":[1,701]", "\"shape\":[701,1]",

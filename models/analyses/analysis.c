@@ -1,0 +1,64 @@
+#include "models/analyses/analysis.h"
+
+// clang-format off
+#define ANALYSES(X) \
+    X(decompose_analysis)
+// clang-format on
+
+#define ANALYSIS_DECLARATION(analysis) extern const Analysis analysis;
+#define ANALYSIS_ADDRESS(analysis) &(analysis),
+ANALYSES(ANALYSIS_DECLARATION)
+static const Analysis *const all_analyses[] = {ANALYSES(ANALYSIS_ADDRESS) NULL};
+
+static const Analysis *find_analysis(const json_t *request, GError **error)
+{
+    const char *name = json_get_text(request, "analysis");
+    for (const Analysis *const *analysis = all_analyses; name && *analysis; analysis++)
+        if (g_str_equal((*analysis)->name, name))
+            return *analysis;
+    return name
+               ? fail_null(error, ERROR_INVALID, "there is no analysis called `%.100s`; GET /v1/steps lists them", name)
+               : fail_null(error, ERROR_INVALID, "`analysis` is required; GET /v1/steps lists them");
+}
+
+json_t *analysis_resolve(const json_t *request, GError **error)
+{
+    const Analysis *analysis = find_analysis(request, error);
+    return analysis ? params_resolve(analysis->params, request, error) : NULL;
+}
+
+Inquiry *inquiry_new(const Batch *dataset, json_t *request, GError **error)
+{
+    g_autoptr(Inquiry) inquiry = g_new(Inquiry, 1);
+    *inquiry = (Inquiry){.analysis = find_analysis(request, error),
+                         .dataset = dataset,
+                         .params = json_incref(request),
+                         .findings = json_object(),
+                         .warnings = json_array()};
+    return inquiry->analysis && inquiry->analysis->plan(inquiry, error) ? g_steal_pointer(&inquiry) : NULL;
+}
+
+bool inquiry_run(Inquiry *inquiry, Progress progress, GError **error)
+{
+    inquiry->progress = progress;
+    inquiry->members = json_objects(inquiry->design->cohort->n);
+    return inquiry->analysis->run(inquiry, error);
+}
+
+void inquiry_free(Inquiry *inquiry)
+{
+    design_free(inquiry->design);
+    json_decref(inquiry->params);
+    json_decref(inquiry->findings);
+    json_decref(inquiry->members);
+    json_decref(inquiry->warnings);
+    g_free(inquiry);
+}
+
+void analyses_describe(json_t *list)
+{
+    for (const Analysis *const *analysis = all_analyses; *analysis; analysis++)
+        json_array_append_new(list,
+                              json_pack("{ss ss ss so}", "kind", "analysis", "name", (*analysis)->name, "summary",
+                                        (*analysis)->summary, "parameters", params_describe((*analysis)->params)));
+}

@@ -1,0 +1,73 @@
+/* An EEM as a grid: excitation along the first row, and emission down the first column. It is named after its file. */
+#include "models/formats/reader.h"
+#include "models/formats/sheet.h"
+
+#define NO_GRID SIZE_MAX
+
+/* The first row whose last two cells are positions, and the column in which the rows under it start. */
+static size_t find_header(const Table *table, size_t *corner)
+{
+    *corner = table_first_filled(table, table->n_rows - 1);
+    for (size_t row = 0; row + 1 < table->n_rows; row++) {
+        size_t width = table_row_width(table, row);
+        Notation notation = table_header_notation(table, row);
+        if (width >= *corner + 2 && header_position(table_cell(table, row, width - 1), notation, &(double){0}) &&
+            header_position(table_cell(table, row, width - 2), notation, &(double){0}))
+            return row;
+    }
+    return NO_GRID;
+}
+
+static bool detect(const Source *source)
+{
+    size_t corner = 0;
+    size_t header = find_header(source->table, &corner);
+    return header != NO_GRID && sheet_find_header(source->table) != header;
+}
+
+/* `columns` are those of the values. R writes the header a cell short, which `shift` allows for. */
+static bool read_header(const Table *table, size_t header, const size_t *columns, size_t n, size_t shift, double *at,
+                        GError **error)
+{
+    Notation notation = table_header_notation(table, header);
+    for (size_t k = 0; k < n; k++) {
+        const char *cell = table_cell(table, header, columns[k] - shift);
+        if (!header_position(cell, notation, &at[k]))
+            return fail(error, ERROR_INVALID, "line %u, column %zu holds \"%.40s\", where a wavelength belongs",
+                        table->rows[header].line, columns[k] - shift + 1, cell);
+    }
+    return true;
+}
+
+static bool read_samples(const Source *source, GError **error)
+{
+    const Table *table = source->table;
+    size_t corner = 0;
+    size_t header = find_header(table, &corner);
+    size_t width = table_row_width(table, header);
+    size_t shift = table->rows[header].cells + 1 == table->rows[header + 1].cells &&
+                   table_is_number(table, header, corner) && table_row_width(table, header + 1) > width;
+    g_autoptr(GArray) used = table_used_columns(table, header);
+    for (size_t row = header + 1; row < table->n_rows; row++)
+        if (!table_check_row(table, row, width + shift, error))
+            return false;
+    const size_t *columns = (const size_t *)(const void *)used->data + 1;
+    g_autofree double *across = g_new(double, used->len);
+    g_autofree double *down = g_new(double, table->n_rows);
+    g_autoptr(Matrix) values = matrix_new(table->n_rows - header - 1, used->len - 1);
+    if (!table_check_notation(table, error) || !read_header(table, header, columns, values->cols, shift, across, error))
+        return false;
+    for (size_t j = 0; j < values->rows; j++)
+        for (size_t k = 0; k <= values->cols; k++)
+            if (!table_number(table, header + 1 + j, (columns - 1)[k], k ? &matrix_row(values, j)[k - 1] : &down[j],
+                              error))
+                return false;
+    Sample *sample = sample_new();
+    g_ptr_array_add(source->batch->samples, sample);
+    if (g_strcmp0(json_get_text(source->options, "rows"), "excitation") != 0)
+        return sample_set_eem(sample, down, across, values, error);
+    g_autoptr(Matrix) turned = matrix_transpose(values);
+    return sample_set_eem(sample, across, down, turned, error);
+}
+
+const Reader eem_matrix_reader = {"matrix", "eem", true, detect, read_samples};

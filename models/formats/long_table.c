@@ -1,0 +1,101 @@
+#include "models/formats/long_table.h"
+
+#include "models/base/parallel.h"
+#include "models/formats/sheet.h"
+
+enum { SEARCHED_ROWS = 100, MOST_COLUMNS = 1000 };
+
+static bool find_column(const Table *table, size_t row, const char *pattern, size_t *column)
+{
+    for (*column = 0; *column < table->rows[row].cells; ++*column) {
+        const char *cell = table_cell(table, row, *column);
+        if (g_ascii_isalpha(*cell) && g_regex_match_simple(pattern, cell, G_REGEX_CASELESS | G_REGEX_ANCHORED, 0))
+            return true;
+    }
+    return false;
+}
+
+bool long_table_find(const Table *table, const char *const *patterns, size_t n, LongHeader *found)
+{
+    for (found->header = 0; found->header < MIN(table->n_rows, SEARCHED_ROWS); found->header++) {
+        size_t matched = 0;
+        while (matched < n && table->rows[found->header].cells <= MOST_COLUMNS &&
+               find_column(table, found->header, patterns[matched], &found->columns[matched]))
+            matched++;
+        if (matched == n)
+            return true;
+    }
+    return false;
+}
+
+/* Every row of a sample has to describe it as its first does. */
+static bool check_repeats(const Table *table, size_t header, const bool *holds_values, size_t first, size_t row,
+                          GError **error)
+{
+    for (size_t column = 0; column < table->rows[header].cells; column++) {
+        const char *cell = table_cell(table, row, column);
+        const char *earlier = table_cell(table, first, column);
+        if (!holds_values[column] && *table_cell(table, header, column) && !g_str_equal(cell, earlier) &&
+            !(sheet_field(table_cell(table, header, column)) == FIELD_LABEL && text_alike(cell, earlier)))
+            return fail(error, ERROR_INVALID, "lines %u and %u belong to one sample, but differ in `%.40s`",
+                        table->rows[first].line, table->rows[row].line, table_cell(table, header, column));
+    }
+    return true;
+}
+
+/* The rows of each sample, in order of first appearance. */
+static GPtrArray *group_rows(const Table *table, size_t header, const bool *holds_values, GError **error)
+{
+    size_t id_column = sheet_sample_column(table, header);
+    size_t width = table_row_width(table, header);
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t row = header + 1; row < table->n_rows; row++) {
+        if (sheet_repeats_header(table, header, row))
+            continue;
+        const char *id = table_cell(table, row, id_column);
+        GArray *rows = g_hash_table_lookup(by_id, id);
+        if (!table_check_row(table, row, width, error) ||
+            (rows && !check_repeats(table, header, holds_values, g_array_index(rows, size_t, 0), row, error)))
+            return NULL;
+        if (!rows) {
+            g_ptr_array_add(groups, rows = g_array_new(FALSE, FALSE, sizeof(size_t)));
+            g_hash_table_insert(by_id, (char *)id, rows);
+        }
+        g_array_append_val(rows, row);
+    }
+    return g_steal_pointer(&groups);
+}
+
+typedef struct {
+    const Source *source;
+    const LongHeader *header;
+    const GPtrArray *groups;
+    LongFiller *fill;
+} Filling;
+
+static bool fill_sample(void *context, size_t index, GError **error)
+{
+    const Filling *filling = context;
+    Sample *sample = filling->source->batch->samples->pdata[index];
+    if (filling->fill(filling->source, filling->header, filling->groups->pdata[index], sample, error))
+        return true;
+    return sample_name(sample) && fail_within(error, "sample %s: ", sample_name(sample));
+}
+
+bool long_table_read(const Source *source, const LongHeader *header, size_t n_columns, LongFiller *fill, GError **error)
+{
+    const Table *table = source->table;
+    g_autofree bool *holds_values = g_new0(bool, table->rows[header->header].cells);
+    for (size_t c = 0; c < n_columns; c++)
+        holds_values[header->columns[c]] = true;
+    g_autoptr(GPtrArray) groups =
+        table_check_notation(table, error) ? group_rows(table, header->header, holds_values, error) : NULL;
+    if (!groups)
+        return false;
+    g_autoptr(GArray) firsts = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t g = 0; g < groups->len; g++)
+        g_array_append_val(firsts, g_array_index((GArray *)groups->pdata[g], size_t, 0));
+    return sheet_read_rows(table, header->header, holds_values, firsts, source->batch->samples, error) &&
+           parallel_for(groups->len, fill_sample, &(Filling){source, header, groups, fill}, error);
+}

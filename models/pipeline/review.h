@@ -1,0 +1,12 @@
+/* Looking a recipe over before it is fitted, and its stages afterwards. */
+#pragma once
+
+#include "models/pipeline/chain.h"
+
+/* Finds what it can without values: steps that do not fit the layout or the cohort's size, in every setting, and side
+ * files that are needed and absent. Warns of side files that no step uses. */
+bool recipe_check(const Recipe *recipe, const Cohort *cohort, json_t *warnings, GError **error);
+
+/* Adds each stage's findings under its name. `review.input` is what goes into the stage `first`; from there on, the
+ * stages that can review their training cohort do, and their details go to its members. */
+bool chain_review(const GPtrArray *stages, size_t first, Review review, GError **error);
