@@ -36,12 +36,17 @@ Handler train_model, list_models, get_model, activate_model, retire_model;
 extern const Param analysis_list_params[];
 Handler run_analysis, list_analyses, get_analysis;
 
+/* gene_sets.c */
+extern const Param gene_set_params[];
+Handler create_gene_sets, list_gene_sets, get_gene_sets;
+
 /* exports.c */
-Handler export_model_openfluor, export_analysis_openfluor;
+extern const Param table_params[];
+Handler export_model_table, export_analysis_table, export_model_openfluor, export_analysis_openfluor;
 
 /* results.c */
 extern const Param scoring_params[], result_list_params[];
-Handler score_spectra, score_eems, list_results, get_result;
+Handler score_spectra, score_eems, score_expression, list_results, get_result;
 
 /* audit.c */
 extern const Param audit_list_params[], audit_verify_params[];

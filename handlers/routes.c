@@ -13,6 +13,7 @@
 const Route routes[] = {
     {"POST", "/v1/spectra", SCORERS, score_spectra, scoring_params, BODY_UPLOAD},
     {"POST", "/v1/eems", SCORERS, score_eems, scoring_params, BODY_UPLOAD},
+    {"POST", "/v1/expression", SCORERS, score_expression, scoring_params, BODY_UPLOAD},
     {"GET", "/v1/results", EVERY_ROLE, list_results, result_list_params, BODY_NONE},
     {"GET", "/v1/results/{id}", EVERY_ROLE, get_result, NULL, BODY_NONE},
     {"POST", "/v1/inspect", SCORERS, inspect_upload, inspect_params, BODY_UPLOAD},
@@ -28,12 +29,18 @@ const Route routes[] = {
     {"GET", "/v1/models/{id}", EVERY_ROLE, get_model, NULL, BODY_NONE},
     {"POST", "/v1/models/{id}/activate", ADMINS, activate_model, NULL, BODY_JSON},
     {"POST", "/v1/models/{id}/retire", ADMINS, retire_model, NULL, BODY_JSON},
+    {"GET", "/v1/models/{id}/csv", READERS, export_model_table, table_params, BODY_NONE},
     {"GET", "/v1/models/{id}/openfluor", READERS, export_model_openfluor, NULL, BODY_NONE},
 
     {"POST", "/v1/analyses", ANALYSTS, run_analysis, NULL, BODY_JSON},
     {"GET", "/v1/analyses", READERS, list_analyses, analysis_list_params, BODY_NONE},
     {"GET", "/v1/analyses/{id}", READERS, get_analysis, NULL, BODY_NONE},
+    {"GET", "/v1/analyses/{id}/csv", READERS, export_analysis_table, table_params, BODY_NONE},
     {"GET", "/v1/analyses/{id}/openfluor", READERS, export_analysis_openfluor, NULL, BODY_NONE},
+
+    {"POST", "/v1/gene-sets", ANALYSTS, create_gene_sets, gene_set_params, BODY_UPLOAD},
+    {"GET", "/v1/gene-sets", READERS, list_gene_sets, page_params, BODY_NONE},
+    {"GET", "/v1/gene-sets/{id}", READERS, get_gene_sets, NULL, BODY_NONE},
 
     {"GET", "/v1/jobs", READERS, list_jobs, job_list_params, BODY_NONE},
     {"GET", "/v1/jobs/{id}", READERS, get_job, NULL, BODY_NONE},

@@ -155,6 +155,16 @@ select m.*, coalesce((select state from model_states where study = m.study and m
                      'candidate') as state
 from models m;
 
+create table gene_sets (
+    study id not null references studies,
+    entry bigint not null,
+    id id primary key,
+    name text,
+    n_sets bigint not null,
+    sets text not null,
+    created_at timestamptz not null
+);
+
 create table analyses (
     study id not null references studies,
     entry bigint not null,

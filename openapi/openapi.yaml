@@ -59,6 +59,23 @@ paths:
           description: The results, which are stored and audited.
           content: {application/json: {schema: {$ref: '#/components/schemas/Scored'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/expression:
+    post:
+      operationId: scoreExpression
+      tags: [Scoring]
+      summary: Score expression profiles
+      description: >-
+        As for spectra. Genes are matched by their ids.
+      x-roles: [admin, analyst, submitter]
+      parameters:
+        - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/fields'
+      requestBody: {$ref: '#/components/requestBodies/Expression'}
+      responses:
+        '201':
+          description: The results, which are stored and audited.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Scored'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/results:
     get:
       operationId: listResults
@@ -266,6 +283,20 @@ paths:
           description: The model.
           content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/csv:
+    get:
+      operationId: exportModelTable
+      tags: [Models]
+      summary: One of the findings of a model as CSV
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/table'
+      responses:
+        '200':
+          description: The file.
+          content: {text/csv: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/models/{id}/openfluor:
     get:
       operationId: exportModelOpenFluor
@@ -328,6 +359,20 @@ paths:
           description: The analysis.
           content: {application/json: {schema: {$ref: '#/components/schemas/Analysis'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/analyses/{id}/csv:
+    get:
+      operationId: exportAnalysisTable
+      tags: [Analyses]
+      summary: One of the findings of an analysis as CSV
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/table'
+      responses:
+        '200':
+          description: The file.
+          content: {text/csv: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/analyses/{id}/openfluor:
     get:
       operationId: exportAnalysisOpenFluor
@@ -340,6 +385,52 @@ paths:
         '200':
           description: The file. For another analysis, 409.
           content: {text/plain: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/gene-sets:
+    post:
+      operationId: createGeneSets
+      tags: [Analyses]
+      summary: Upload a GMT collection of gene sets
+      x-roles: [admin, analyst]
+      parameters:
+        - {name: name, in: query, description: 'What the collection is called.', schema: {type: string}}
+        - {name: charset, in: query, description: 'The encoding of the file, if not UTF-8.', schema: {type: string}}
+      requestBody: {$ref: '#/components/requestBodies/Gmt'}
+      responses:
+        '201':
+          description: The collection, without its sets.
+          content: {application/json: {schema: {$ref: '#/components/schemas/GeneSets'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listGeneSets
+      tags: [Analyses]
+      summary: List collections of gene sets
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of collections, without their sets.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/GeneSets'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/gene-sets/{id}:
+    get:
+      operationId: getGeneSets
+      tags: [Analyses]
+      summary: Get a collection of gene sets
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The collection.
+          content: {application/json: {schema: {$ref: '#/components/schemas/GeneSets'}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/jobs:
     get:
@@ -635,6 +726,11 @@ components:
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
     cursor: {name: cursor, in: query, description: The `next` of the page before., schema: {type: string}}
     sort: {name: sort, in: query, description: Which come first., schema: {enum: [oldest, newest], default: oldest}}
+    table:
+      name: table
+      in: query
+      description: A finding that is a list of objects, such as `selected`, `comparison` or `samples`.
+      schema: {type: string, default: table}
     chain:
       name: chain
       in: query
@@ -697,6 +793,21 @@ components:
               - $ref: '#/components/schemas/Eem'
               - {type: array, items: {$ref: '#/components/schemas/Eem'}}
         '*/*': {schema: {description: 'One file as the raw body, with the other fields in the query.'}}
+    Expression:
+      required: true
+      content:
+        multipart/form-data: {schema: {$ref: '#/components/schemas/UploadForm'}}
+        application/json:
+          schema:
+            oneOf:
+              - $ref: '#/components/schemas/Profile'
+              - {type: array, items: {$ref: '#/components/schemas/Profile'}}
+        '*/*': {schema: {description: 'One file as the raw body, with the other fields in the query.'}}
+    Gmt:
+      required: true
+      content:
+        multipart/form-data: {schema: {type: object, required: [data], properties: {data: {contentMediaType: text/plain}}}}
+        '*/*': {schema: {description: The file as the raw body.}}
     Inquiry:
       required: true
       content:
@@ -717,7 +828,8 @@ components:
           schema:
             type: object
             additionalProperties: false
-            required: [name, dataset, recipe, positive]
+            description: It needs `positive` or `classes`.
+            required: [name, dataset, recipe]
             properties:
               name: {type: string, description: Training under a name again makes its next version.}
               dataset: {type: string}
@@ -726,6 +838,7 @@ components:
               positive: {$ref: '#/components/schemas/Labels'}
               negative: {$ref: '#/components/schemas/Labels', description: By default the only other label.}
               exclude: {$ref: '#/components/schemas/Labels', description: Samples or subjects to leave out.}
+              classes: {type: array, minItems: 2, maxItems: 30, items: {$ref: '#/components/schemas/Labels'}}
               visits: {enum: [first, all], default: first, description: Which labelled visits of a subject take part.}
               seed: {type: integer, minimum: 0, default: 1}
               validation: {$ref: '#/components/schemas/Validation'}
@@ -792,8 +905,8 @@ components:
               detail: {type: string, description: 'The file, row, column or field at fault, and what to do.'}
 
   schemas:
-    Modality: {enum: [spectrum, eem]}
-    AnalysisName: {enum: [decompose]}
+    Modality: {enum: [spectrum, eem, expression]}
+    AnalysisName: {enum: [decompose, differential, enrichment]}
     Role: {enum: [admin, analyst, submitter, auditor]}
     Time: {type: string, format: date-time}
     TimeOrNull: {type: [string, 'null'], format: date-time}
@@ -816,7 +929,7 @@ components:
         assay: {type: string}
         specimen_type: {type: string}
         unit: {type: string}
-        scale: {type: string}
+        scale: {type: string, description: 'For expression: intensity, log or counts. Left out, it is told from the values.'}
     SampleFields:
       type: object
       properties:
@@ -836,14 +949,17 @@ components:
         charset: {type: string, default: UTF-8}
         decimal: {enum: [point, comma], description: 'The decimal mark, where the numbers leave it open.'}
         date_order: {enum: [dmy, mdy], description: The order of dates such as 01/02/2024.}
-        rows: {enum: [emission, excitation], default: emission, description: What the rows of an EEM matrix are.}
+        rows: {enum: [emission, excitation, genes, samples], description: 'What the rows of a matrix are; the emission, or genes.'}
+        label_from: {type: string, description: 'The covariate, such as a GEO characteristic, that holds the label.'}
+        subject_from: {type: string, description: The one that holds the subject.}
     UploadForm:
       $ref: '#/components/schemas/UploadFields'
       description: Any parameter of the query may be a field of the form instead.
       required: [data]
       properties:
         data: {type: array, items: {contentMediaType: application/octet-stream}, description: 'Files, or zip or gzip.'}
-        samples: {contentMediaType: text/csv, description: The sample sheet.}
+        samples: {contentMediaType: text/csv, description: 'The sample sheet, or a CLS file.'}
+        annotation: {contentMediaType: text/csv, description: 'For expression, the symbols and biotypes of the probes.'}
         blank: {type: array, items: {contentMediaType: text/csv}, description: 'For EEMs, those of the solvent.'}
         absorbance: {type: array, items: {contentMediaType: text/csv}, description: 'For EEMs, spectra of the samples.'}
     JsonSample:
@@ -867,6 +983,26 @@ components:
         values: {$ref: '#/components/schemas/Grid'}
         blank: {$ref: '#/components/schemas/Grid'}
         absorbance: {$ref: '#/components/schemas/Spectrum'}
+    Profile:
+      $ref: '#/components/schemas/JsonSample'
+      required: [values]
+      properties:
+        values: {$ref: '#/components/schemas/NamedFigures'}
+    NamedFigures: {type: object, additionalProperties: {$ref: '#/components/schemas/Figure'}}
+    GeneSets:
+      type: object
+      additionalProperties: false
+      required: [id, name, n_sets, created_at]
+      properties:
+        id: {type: string}
+        name: {type: [string, 'null']}
+        n_sets: {type: integer}
+        sets:
+          type: array
+          items:
+            type: object
+            properties: {set: {type: string}, description: {type: string}, genes: {$ref: '#/components/schemas/Texts'}}
+        created_at: {$ref: '#/components/schemas/Time'}
     Grid:
       type: array
       description: A list for each emission, with a value for each excitation. Null is missing.
@@ -888,6 +1024,7 @@ components:
       required: [format, n_samples, warnings, samples]
       properties:
         format: {type: string}
+        declared: {$ref: '#/components/schemas/Declarations'}
         n_samples: {type: integer}
         warnings: {$ref: '#/components/schemas/Texts'}
         samples:
@@ -906,6 +1043,7 @@ components:
               axis: {$ref: '#/components/schemas/Figures', description: Ascending.}
               emission: {$ref: '#/components/schemas/Figures'}
               excitation: {$ref: '#/components/schemas/Figures'}
+              features: {$ref: '#/components/schemas/Texts'}
               values: {type: array}
               blank: {type: string, description: The one that belongs to this sample.}
               absorbance: {type: string, description: Likewise.}
@@ -940,6 +1078,7 @@ components:
         group_by: {type: string, description: A covariate whose groups are held out whole.}
         permutations: {type: integer, minimum: 0, maximum: 9999, default: 0}
         inner_folds: {type: integer, minimum: 2, maximum: 20, default: 5}
+        search: {enum: [nested, staged], default: nested}
         calibration: {enum: [nested, boundary], default: nested}
         apparent: {type: array, items: {enum: [resubstitution, kennard-stone]}}
     Recipe:
@@ -953,8 +1092,12 @@ components:
         modality: {$ref: '#/components/schemas/Modality'}
         replicates: {enum: [average, keep], default: average}
         steps: {type: array, items: {type: object, required: [step], properties: {step: {type: string}}}}
-        learner: {type: object, required: [learner], properties: {learner: {type: string}}}
+        learner:
+          oneOf:
+            - $ref: '#/components/schemas/Learner'
+            - {type: object, required: [search], properties: {search: {type: array, items: {$ref: '#/components/schemas/Learner'}}}}
         validation: {$ref: '#/components/schemas/Validation'}
+    Learner: {type: object, required: [learner], properties: {learner: {type: string}}}
     Parameter:
       type: object
       additionalProperties: false
@@ -996,25 +1139,41 @@ components:
         high: {$ref: '#/components/schemas/Figure'}
     BriefMerit:
       type: object
-      required: [n_subjects, auc, sensitivity, specificity, ppv, npv]
+      description: A model of two classes also has the sensitivity, specificity, PPV and NPV.
+      required: [n_subjects, auc, accuracy, balanced_accuracy]
       properties:
         n_subjects: {type: integer}
         auc: {$ref: '#/components/schemas/Estimate'}
+        accuracy: {$ref: '#/components/schemas/Estimate'}
+        balanced_accuracy: {$ref: '#/components/schemas/Estimate'}
         sensitivity: {$ref: '#/components/schemas/Estimate'}
         specificity: {$ref: '#/components/schemas/Estimate'}
         ppv: {$ref: '#/components/schemas/Estimate'}
         npv: {$ref: '#/components/schemas/Estimate'}
     Merit:
+      oneOf:
+        - $ref: '#/components/schemas/MeritOfTwo'
+        - $ref: '#/components/schemas/MeritOfMany'
+    MeritOfMany:
       $ref: '#/components/schemas/BriefMerit'
-      required: [confusion, accuracy, balanced_accuracy, correct_rate, f1, f2, mcc, youden, lr_positive, lr_negative,
+      description: The AUC is the mean over each class against the rest.
+      required: [confusion, per_class]
+      properties:
+        confusion:
+          type: object
+          description: For each true class, the subjects that were called each class.
+          additionalProperties: {$ref: '#/components/schemas/Counts'}
+        per_class: {type: object, additionalProperties: {$ref: '#/components/schemas/MeritOfTwo'}}
+        permutation_p: {$ref: '#/components/schemas/Figure'}
+    MeritOfTwo:
+      $ref: '#/components/schemas/BriefMerit'
+      required: [confusion, sensitivity, specificity, ppv, npv, correct_rate, f1, f2, mcc, youden, lr_positive, lr_negative,
                  test_effectiveness, brier]
       properties:
         confusion:
           $ref: '#/components/schemas/Counts'
           description: The mean over the repeats, in whole subjects.
           required: [tp, fn, fp, tn]
-        accuracy: {$ref: '#/components/schemas/Estimate'}
-        balanced_accuracy: {$ref: '#/components/schemas/Estimate'}
         correct_rate: {type: object, additionalProperties: {$ref: '#/components/schemas/Estimate'}}
         f1: {$ref: '#/components/schemas/Estimate'}
         f2: {$ref: '#/components/schemas/Estimate'}
@@ -1042,7 +1201,7 @@ components:
           score: {$ref: '#/components/schemas/Figure', description: 'Out of fold, and averaged over the repeats.'}
           probability: {$ref: '#/components/schemas/Figure', description: Likewise.}
           leverage: {$ref: '#/components/schemas/Figure'}
-          outlier: {type: array, items: {enum: [clipped, leverage, residual]}}
+          outlier: {type: array, items: {enum: [clipped, leverage, residual, absorbance]}}
         allOf: [{$ref: '#/components/schemas/Details'}]
     Details:
       type: object
@@ -1052,6 +1211,7 @@ components:
         residual: {$ref: '#/components/schemas/Figure', description: The root mean square that the components leave.}
         residual_percent: {$ref: '#/components/schemas/Figure', description: Of the sum of squares of the sample.}
         clipped: {type: boolean}
+        total_absorbance: {$ref: '#/components/schemas/Figure'}
     Findings:
       type: object
       description: The page of each modality in docs/ lists the others.
@@ -1087,7 +1247,9 @@ components:
         modality: {$ref: '#/components/schemas/Modality'}
         recipe: {$ref: '#/components/schemas/Recipe', description: With the values that the search chose.}
         seed: {type: integer}
-        classes: {type: object, properties: {positive: {type: string}, negative: {type: string}}}
+        classes: {$ref: '#/components/schemas/Texts'}
+        positive: {type: string}
+        negative: {type: string}
         cohort:
           type: object
           properties:
@@ -1136,6 +1298,10 @@ components:
         model: {$ref: '#/components/schemas/ModelIdentity'}
         score: {$ref: '#/components/schemas/Figure', description: The output of the learner.}
         probability: {$ref: '#/components/schemas/Figure', description: 'Of the positive class, at the prevalence in training.'}
+        scores: {$ref: '#/components/schemas/NamedFigures', description: For more than two classes.}
+        probabilities:
+          $ref: '#/components/schemas/NamedFigures'
+          description: Likewise. `score` and `probability` are then those of the class that is called.
         call: {type: string, description: 'A class, or `indeterminate`, with a null probability and a flag that says why.'}
         flags:
           type: array
@@ -1145,7 +1311,7 @@ components:
             required: [code, detail]
             properties:
               code: {enum: [interpolated, replicates-assumed, candidate-model, missing-values, too-much-missing, clipped,
-                            strong-absorbance]}
+                            strong-absorbance, unlike-training, unknown-batch]}
               detail: {type: string}
         details: {$ref: '#/components/schemas/Details'}
         merit: {$ref: '#/components/schemas/BriefMerit'}

@@ -16,6 +16,7 @@ typedef struct {
 static const Showpiece showpieces[] = {
     {"synthetic-ftir", "spectrum", "ftir-biomarkers", synthetic_spectra, 40, 45, 3},
     {"synthetic-eem", "eem", "eem-parafac-qda", synthetic_eems, 50, 40, 1},
+    {"synthetic-expression", "expression", "expression-svm", synthetic_expression, 45, 45, 1},
 };
 
 static bool write_example(const char *folder, const char *name, GPtrArray *taken, GError **error)

@@ -27,6 +27,11 @@ def to_zip(files):
     return buffer.getvalue()
 
 
+class Described:
+    def sheet(self):
+        return to_csv([self.columns, *zip(*self.columns.values())])
+
+
 @dataclass
 class Spectra:
     axis: np.ndarray
@@ -70,7 +75,7 @@ FLUOROPHORES = [(280, 345, 20, 9, 0), (260, 480, 30, 3, -1.2), (330, 410, 24, 4,
 
 
 @dataclass
-class Eems:
+class Eems(Described):
     emission: np.ndarray
     excitation: np.ndarray
     values: np.ndarray
@@ -83,9 +88,6 @@ class Eems:
 
     def files(self):
         return {f"{name}.csv": to_csv(self.rows(index)) for index, name in enumerate(self.columns["sample"])}
-
-    def sheet(self):
-        return to_csv([self.columns, *zip(*self.columns.values())])
 
     def json(self, index, **fields):
         return {"excitation": self.excitation.tolist(), "emission": self.emission.tolist(),
@@ -104,3 +106,27 @@ def eems(seed=1, controls=20, cases=20, effect=2.5, emission_step=5, rank=6, sca
                              + 2 * bell(emission, 1e7 / (1e7 / x - 3400), 3) for x in excitation])
     values = np.tensordot(amounts, shapes, 1) + scatter * lines * rng.lognormal(0, 0.3, (len(who), 1, 1))
     return Eems(emission, excitation, values + rng.normal(0, noise, values.shape), amounts, columns)
+
+
+@dataclass
+class Expression(Described):
+    genes: list
+    values: np.ndarray
+    columns: dict
+
+    def matrix(self):
+        return to_csv([["gene", *self.columns["sample"]],
+                       *([gene, *(f"{value:.8g}" for value in row)] for gene, row in zip(self.genes, self.values.T))])
+
+    def json(self, index, **fields):
+        return {"values": {gene: float(f"{value:.8g}") for gene, value in zip(self.genes, self.values[index])}, **fields}
+
+
+def expression(seed=1, controls=20, cases=20, effect=1.5, genes=600, replicates=1, prefix="S"):
+    """Log intensities on one platform, whatever the seed. Cases differ in the first twentieth of the genes."""
+    rng, platform = np.random.default_rng(seed), np.random.default_rng(0)
+    who, columns = describe(controls, cases, replicates, prefix)
+    shifts = np.resize([1, -1], genes) * (np.arange(genes) < genes // 20)
+    traits = rng.normal(size=(controls + cases, genes))[who] + effect * np.outer(who >= controls, shifts)
+    values = platform.normal(8, 1.8, genes) + traits * platform.lognormal(-1, 0.3, genes) + rng.normal(0, 0.2, (len(who), 1))
+    return Expression([f"G{j:05d}" for j in range(genes)], values + rng.normal(0, 0.03, values.shape), columns)

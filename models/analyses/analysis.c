@@ -2,7 +2,9 @@
 
 // clang-format off
 #define ANALYSES(X) \
-    X(decompose_analysis)
+    X(decompose_analysis) \
+    X(differential_analysis) \
+    X(enrichment_analysis)
 // clang-format on
 
 #define ANALYSIS_DECLARATION(analysis) extern const Analysis analysis;
@@ -27,12 +29,13 @@ json_t *analysis_resolve(const json_t *request, GError **error)
     return analysis ? params_resolve(analysis->params, request, error) : NULL;
 }
 
-Inquiry *inquiry_new(const Batch *dataset, json_t *request, GError **error)
+Inquiry *inquiry_new(const Batch *dataset, json_t *request, json_t *inputs, GError **error)
 {
     g_autoptr(Inquiry) inquiry = g_new(Inquiry, 1);
     *inquiry = (Inquiry){.analysis = find_analysis(request, error),
                          .dataset = dataset,
                          .params = json_incref(request),
+                         .inputs = json_incref(inputs),
                          .findings = json_object(),
                          .warnings = json_array()};
     return inquiry->analysis && inquiry->analysis->plan(inquiry, error) ? g_steal_pointer(&inquiry) : NULL;
@@ -41,7 +44,7 @@ Inquiry *inquiry_new(const Batch *dataset, json_t *request, GError **error)
 bool inquiry_run(Inquiry *inquiry, Progress progress, GError **error)
 {
     inquiry->progress = progress;
-    inquiry->members = json_objects(inquiry->design->cohort->n);
+    inquiry->members = json_objects(inquiry->design ? inquiry->design->cohort->n : 0);
     return inquiry->analysis->run(inquiry, error);
 }
 
@@ -49,6 +52,7 @@ void inquiry_free(Inquiry *inquiry)
 {
     design_free(inquiry->design);
     json_decref(inquiry->params);
+    json_decref(inquiry->inputs);
     json_decref(inquiry->findings);
     json_decref(inquiry->members);
     json_decref(inquiry->warnings);

@@ -18,7 +18,8 @@ typedef struct {
     const Analysis *analysis;
     const Batch *dataset;
     json_t *params;
-    Design *design;
+    json_t *inputs; /* the records that its parameters `model`, `differential` and `gene_sets` name */
+    Design *design; /* NULL where it looks at no samples */
     Progress progress;
     json_t *findings; /* nothing in them may name a subject */
     json_t *members;  /* an object for each member of the design's cohort */
@@ -38,7 +39,7 @@ struct Analysis {
 json_t *analysis_resolve(const json_t *request, GError **error);
 
 /* Plans a resolved request. The dataset is borrowed. */
-Inquiry *inquiry_new(const Batch *dataset, json_t *request, GError **error);
+Inquiry *inquiry_new(const Batch *dataset, json_t *request, json_t *inputs, GError **error);
 bool inquiry_run(Inquiry *inquiry, Progress progress, GError **error);
 void inquiry_free(Inquiry *inquiry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inquiry, inquiry_free)

@@ -52,7 +52,7 @@ static bool plan(Inquiry *inquiry, GError **error)
                     inquiry->dataset->modality);
     inquiry->design = design_of_everyone(inquiry->dataset, inquiry->params, error);
     g_autoptr(Recipe) recipe = inquiry->design ? build_recipe(inquiry, error) : NULL;
-    return recipe && recipe_check(recipe, inquiry->design->cohort, inquiry->warnings, error);
+    return recipe && recipe_check(recipe, inquiry->design->cohort, 1, inquiry->warnings, error);
 }
 
 static bool run(Inquiry *inquiry, GError **error)

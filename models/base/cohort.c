@@ -1,11 +1,14 @@
 #include "models/base/cohort.h"
 
+#include "models/base/parallel.h"
+
 #include <math.h>
 
 static Cohort *view_new(const Layout *layout, size_t room)
 {
     Cohort *cohort = g_new0(Cohort, 1);
     cohort->layout = layout_ref(layout);
+    cohort->n_classes = 2;
     cohort->members = g_new0(Member, room);
     return cohort;
 }
@@ -27,6 +30,7 @@ void cohort_give_rows(Cohort *cohort, size_t member, Matrix *rows)
 Cohort *cohort_select(const Cohort *cohort, const bool *keep)
 {
     Cohort *view = view_new(cohort->layout, cohort->n);
+    view->n_classes = cohort->n_classes;
     for (size_t i = 0; i < cohort->n; i++)
         if (!keep || keep[i])
             view->members[view->n++] = cohort->members[i];
@@ -72,6 +76,41 @@ double *cohort_row_labels(const Cohort *cohort)
         for (size_t r = 0; r < cohort->members[i].rows->rows; r++)
             labels[row++] = cohort->members[i].label;
     return labels;
+}
+
+Matrix *cohort_columns(const Cohort *cohort, Span columns)
+{
+    Matrix *turned = matrix_new(columns.n, cohort_count_rows(cohort));
+    for (size_t i = 0, row = 0; i < cohort->n; i++)
+        for (size_t r = 0; r < cohort->members[i].rows->rows; r++, row++)
+            for (size_t j = 0; j < columns.n; j++)
+                matrix_row(turned, j)[row] = matrix_row(cohort->members[i].rows, r)[columns.first + j];
+    return turned;
+}
+
+enum { COLUMNS_A_TASK = 64 };
+
+typedef struct {
+    const Cohort *cohort;
+    ColumnWork *work;
+    void *context;
+} ColumnLoop;
+
+static bool visit_columns(void *context, size_t task, GError **error UNUSED)
+{
+    const ColumnLoop *loop = context;
+    size_t first = task * COLUMNS_A_TASK;
+    g_autoptr(Matrix) columns =
+        cohort_columns(loop->cohort, (Span){first, MIN(COLUMNS_A_TASK, loop->cohort->layout->width - first)});
+    for (size_t j = 0; j < columns->rows; j++)
+        loop->work(loop->context, first + j, matrix_row(columns, j), columns->cols);
+    return true;
+}
+
+void cohort_each_column(const Cohort *cohort, ColumnWork *work, void *context)
+{
+    parallel_for((cohort->layout->width + COLUMNS_A_TASK - 1) / COLUMNS_A_TASK, visit_columns,
+                 &(ColumnLoop){cohort, work, context}, NULL);
 }
 
 Matrix *cohort_mean(const Cohort *cohort)

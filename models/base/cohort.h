@@ -7,19 +7,26 @@ typedef struct {
     const GPtrArray *specimen; /* its samples as uploaded, for names and covariates */
     size_t subject;            /* numbered from 0 */
     size_t group;              /* the unit that splits keep whole: the subject, or something coarser */
-    int label;                 /* 0 for the negative class and 1 for the positive */
+    int label;                 /* its class; of two, 0 is the negative and 1 the positive */
     const Matrix *rows;
 } Member;
 
 typedef struct {
     Layout *layout;
     size_t n;
+    size_t n_classes;
     Member *members;
     Matrix **owned; /* the members' rows, or NULL in a view of another cohort's */
     GData *memo;
 } Cohort;
 
-/* A cohort of n blank members that owns the rows given to it. */
+/* A model of two classes gives one score, and one of more a score for each. */
+static inline size_t scores_for(size_t n_classes)
+{
+    return n_classes > 2 ? n_classes : 1;
+}
+
+/* A cohort of n blank members, in two classes, that owns the rows given to it. */
 Cohort *cohort_new(const Layout *layout, size_t n);
 void cohort_give_rows(Cohort *cohort, size_t member, Matrix *rows);
 
@@ -35,6 +42,13 @@ size_t cohort_count_rows(const Cohort *cohort);
 /* All rows in one matrix, and the label of each, for g_free. */
 Matrix *cohort_stack(const Cohort *cohort);
 double *cohort_row_labels(const Cohort *cohort);
+
+/* Some columns of all rows, one in each row of the result. */
+Matrix *cohort_columns(const Cohort *cohort, Span columns);
+
+/* Passes on a copy of each column, from any thread and in any order. */
+typedef void ColumnWork(void *context, size_t column, double *values, size_t n);
+void cohort_each_column(const Cohort *cohort, ColumnWork *work, void *context);
 
 /* The mean row, over the values that are present; 0 where none is. */
 Matrix *cohort_mean(const Cohort *cohort);

@@ -49,6 +49,14 @@ bool json_get_flag(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
+json_t *json_texts(char *const *texts)
+{
+    json_t *list = texts ? json_array() : NULL;
+    for (; texts && *texts; texts++)
+        json_array_append_new(list, json_string(*texts));
+    return list;
+}
+
 json_t *json_objects(size_t n)
 {
     json_t *list = json_array();
@@ -65,6 +73,11 @@ json_t *json_keys(json_t *object)
     return keys;
 }
 
+void json_increment(json_t *counts, const char *key)
+{
+    json_object_set_new(counts, key, json_count(json_get_count(counts, key) + 1));
+}
+
 void json_append_text(json_t *array, const char *format, ...)
 {
     va_list arguments;
@@ -74,13 +87,18 @@ void json_append_text(json_t *array, const char *format, ...)
     json_array_append_new(array, json_text(text));
 }
 
-void json_append_flag(json_t *flags, const char *code, const char *format, ...)
+bool json_has_flag(const json_t *flags, const char *code)
 {
-    if (!flags)
-        return;
     for (size_t i = 0; i < json_array_size(flags); i++)
         if (g_str_equal(json_get_text(json_array_get(flags, i), "code"), code))
-            return;
+            return true;
+    return false;
+}
+
+void json_append_flag(json_t *flags, const char *code, const char *format, ...)
+{
+    if (!flags || json_has_flag(flags, code))
+        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *detail = g_strdup_vprintf(format, arguments);

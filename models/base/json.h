@@ -21,17 +21,25 @@ double json_get_number(const json_t *object, const char *key);
 size_t json_get_count(const json_t *object, const char *key);
 bool json_get_flag(const json_t *object, const char *key);
 
+/* A list of the texts before the NULL; NULL for NULL. */
+json_t *json_texts(char *const *texts);
+
 /* A list of n empty objects. */
 json_t *json_objects(size_t n);
 
 /* A list of an object's keys. */
 json_t *json_keys(json_t *object);
 
+/* Adds one to a count in an object. */
+void json_increment(json_t *counts, const char *key);
+
 /* Appends a formatted string to an array. */
 void json_append_text(json_t *array, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Appends {"code", "detail"} to an array of flags, unless it is NULL or has that code already. */
 void json_append_flag(json_t *flags, const char *code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+bool json_has_flag(const json_t *flags, const char *code);
 
 json_t *json_parse(const char *text, size_t length, GError **error);
 

@@ -7,6 +7,8 @@
 
 static const double JUMP = 10;
 
+const char *const scale_names[N_SCALES] = {NULL, "intensity", "counts", "log", "log-cpm"};
+
 static bool jumps_before(const double *at, size_t n, size_t i)
 {
     double before = i >= 2 ? at[i - 1] - at[i - 2] : 0;
@@ -61,6 +63,31 @@ Layout *layout_features(char **names)
     return layout;
 }
 
+static char **pick_texts(char *const *texts, const size_t *columns, size_t n)
+{
+    char **picked = texts ? g_new0(char *, n + 1) : NULL;
+    for (size_t j = 0; texts && j < n; j++)
+        picked[j] = g_strdup(texts[columns ? columns[j] : j]);
+    return picked;
+}
+
+Layout *layout_pick(const Layout *layout, const size_t *columns, size_t n)
+{
+    char **names = g_new0(char *, n + 1);
+    for (size_t j = 0; j < n; j++)
+        names[j] = layout_column_name(layout, columns ? columns[j] : j);
+    Layout *picked = layout_features(names);
+    picked->symbols = pick_texts(layout->symbols, columns, n);
+    picked->biotypes = pick_texts(layout->biotypes, columns, n);
+    picked->scale = layout->scale;
+    return picked;
+}
+
+const char *layout_gene(const Layout *layout, size_t column)
+{
+    return layout->symbols && *layout->symbols[column] ? layout->symbols[column] : layout->names[column];
+}
+
 Layout *layout_numbered(const char *prefix, size_t n)
 {
     char **names = g_new0(char *, n + 1);
@@ -82,6 +109,8 @@ static void layout_clear(void *data)
         g_free(layout->axes[a].starts);
     }
     g_strfreev(layout->names);
+    g_strfreev(layout->symbols);
+    g_strfreev(layout->biotypes);
 }
 
 void layout_unref(Layout *layout)
@@ -126,13 +155,17 @@ json_t *layout_to_json(const Layout *layout)
     json_t *json = json_object();
     for (size_t a = 0; a < layout->n_axes; a++)
         json_object_set_new(json, layout_axis_name(layout, a), json_figures(layout->axes[a].at, layout->axes[a].n));
-    if (!layout->names)
-        return json;
-    json_t *names = json_array();
-    for (size_t j = 0; j < layout->width; j++)
-        json_array_append_new(names, json_text(layout->names[j]));
-    json_object_set_new(json, "features", names);
+    json_object_update_new(json, json_pack("{so* so* so* ss*}", "features", json_texts(layout->names), "symbols",
+                                           json_texts(layout->symbols), "biotypes", json_texts(layout->biotypes),
+                                           "scale", scale_names[layout->scale]));
     return json;
+}
+
+json_t *layout_describe_feature(const Layout *layout, size_t column)
+{
+    g_autofree char *name = layout_column_name(layout, column);
+    return json_pack("{ss ss* ss*}", "feature", name, "symbol", layout->symbols ? layout->symbols[column] : NULL,
+                     "biotype", layout->biotypes ? layout->biotypes[column] : NULL);
 }
 
 json_t *layout_values_to_json(const Layout *layout, const double *values)
@@ -157,8 +190,34 @@ static double *positions_from_json(const json_t *list)
     return g_steal_pointer(&at);
 }
 
+/* NULL unless the list holds n texts. */
+static char **texts_from_json(const json_t *list, size_t n)
+{
+    g_auto(GStrv) texts = g_new0(char *, n + 1);
+    for (size_t i = 0; i < n; i++)
+        if (!(texts[i] = g_strdup(json_string_value(json_array_get(list, i)))))
+            return NULL;
+    return n > 0 ? g_steal_pointer(&texts) : NULL;
+}
+
+static Layout *features_from_json(const json_t *json, GError **error)
+{
+    size_t n = json_array_size(json_object_get(json, "features"));
+    char **names = texts_from_json(json_object_get(json, "features"), n);
+    if (!names)
+        return fail_null(error, ERROR_INVALID, "the stored features are not a list of names");
+    Layout *layout = layout_features(names);
+    layout->symbols = texts_from_json(json_object_get(json, "symbols"), n);
+    layout->biotypes = texts_from_json(json_object_get(json, "biotypes"), n);
+    for (Scale scale = SCALE_UNSTATED + 1; scale < N_SCALES; scale++)
+        layout->scale = g_strcmp0(json_get_text(json, "scale"), scale_names[scale]) == 0 ? scale : layout->scale;
+    return layout;
+}
+
 Layout *layout_from_json(const json_t *json, GError **error)
 {
+    if (json_object_get(json, "features"))
+        return features_from_json(json, error);
     const json_t *excitation = json_object_get(json, "excitation");
     const json_t *first = json_object_get(json, excitation ? "emission" : "axis");
     g_autofree double *at = positions_from_json(first);

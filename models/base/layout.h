@@ -25,13 +25,20 @@ typedef enum {
 /* The axes of an EEM. Its row holds all the excitations of the first emission, then those of the second. */
 enum { EMISSION, EXCITATION };
 
+/* What expression values are. The steps that convert them act on their own scale, and let the others pass. */
+typedef enum { SCALE_UNSTATED, SCALE_INTENSITY, SCALE_COUNTS, SCALE_LOG, SCALE_LOG_CPM, N_SCALES } Scale;
+
+extern const char *const scale_names[N_SCALES];
+
 /* Immutable once shared, and counted by reference. */
 typedef struct {
     LayoutKind kind;
     size_t width;
     size_t n_axes;
     Axis axes[2];
-    char **names; /* LAYOUT_FEATURES only */
+    char **names;               /* LAYOUT_FEATURES only */
+    char **symbols, **biotypes; /* of each feature, or "" where unknown; NULL without an annotation */
+    Scale scale;
 } Layout;
 
 /* Copies the ascending positions. A jump of more than ten times the steps beside it starts a region. */
@@ -47,6 +54,12 @@ Layout *layout_part(const Layout *layout, const Span *spans);
 
 /* Takes the names. */
 Layout *layout_features(char **names);
+
+/* Some columns of any layout, or all for NULL, as features with their annotation and scale. */
+Layout *layout_pick(const Layout *layout, const size_t *columns, size_t n);
+
+/* A feature's gene symbol, or without one its name. */
+const char *layout_gene(const Layout *layout, size_t column);
 
 /* Features called PREFIX1, PREFIX2 and so on. */
 Layout *layout_numbered(const char *prefix, size_t n);
@@ -65,6 +78,9 @@ char *layout_column_name(const Layout *layout, size_t column);
 /* {"axis": [...]}, {"emission": [...], "excitation": [...]} or {"features": [...]}, and back. */
 json_t *layout_to_json(const Layout *layout);
 Layout *layout_from_json(const json_t *json, GError **error);
+
+/* {"feature"}, with its "symbol" and "biotype" where the layout has an annotation. */
+json_t *layout_describe_feature(const Layout *layout, size_t column);
 
 /* A row as a list, or for an EEM as a list for each emission. */
 json_t *layout_values_to_json(const Layout *layout, const double *values);

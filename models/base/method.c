@@ -7,7 +7,7 @@
 /* Below this many values, starting threads costs more than it saves. */
 enum { WORTH_THREADS = 20000 };
 
-Stage *stage_new(const Method *method, json_t *params, const Layout *in, GError **error)
+Stage *stage_new(const Method *method, json_t *params, const Layout *in, size_t n_classes, GError **error)
 {
     if (!(method->accepts & in->kind))
         return fail_null(error, ERROR_INVALID, "%s cannot work on %s input; check the order of the recipe's steps",
@@ -16,6 +16,7 @@ Stage *stage_new(const Method *method, json_t *params, const Layout *in, GError 
     stage->method = method;
     stage->params = json_incref(params);
     stage->in = layout_ref(in);
+    stage->n_classes = n_classes;
     return stage;
 }
 
@@ -51,7 +52,9 @@ static bool size_fits(size_t *bound, char letter, size_t size)
 
 static bool check_state(const Stage *stage, GError **error)
 {
-    size_t bound[128] = {['i'] = stage->in->width + 1}; /* each letter's size, plus one */
+    size_t bound[128] = {['i'] = stage->in->width + 1,
+                         ['k'] = stage->n_classes + 1,
+                         ['o'] = scores_for(stage->n_classes) + 1}; /* each letter's size, plus one */
     for (size_t a = 0; a < MOST_ARRAYS && stage->method->arrays[a].name; a++) {
         const ArraySpec *spec = &stage->method->arrays[a];
         const Matrix *array = stage->state[a];
@@ -106,7 +109,7 @@ static bool check_complete(const Stage *stage, const Member *member, GError **er
 
 Stage *stage_fit(const Method *method, json_t *params, const Cohort *training, Random random, GError **error)
 {
-    g_autoptr(Stage) stage = stage_new(method, params, training->layout, error);
+    g_autoptr(Stage) stage = stage_new(method, params, training->layout, training->n_classes, error);
     if (!stage || !stage_check(stage, cohort_count_rows(training), error))
         return NULL;
     stage->random = random;
@@ -159,6 +162,8 @@ static void check_output(const Stage *stage, Row *row)
 Matrix *stage_apply(const Stage *stage, const Member *member, Remarks remarks, GError **error)
 {
     const Method *method = stage->method;
+    if (stage->idle)
+        return matrix_copy(member->rows);
     if (!check_complete(stage, member, error))
         return NULL;
     if (method->regroup)
@@ -210,6 +215,7 @@ static bool apply_chunk(void *context, size_t chunk, GError **error)
 Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, json_t *details, GError **error)
 {
     g_autoptr(Cohort) out = cohort_new(stage->out, cohort->n);
+    out->n_classes = cohort->n_classes;
     Application work = {stage, cohort, out, details, 1 + WORTH_THREADS / stage->in->width};
     size_t chunks = (cohort->n + work.chunk - 1) / work.chunk;
     return parallel_for(chunks, apply_chunk, &work, error) ? g_steal_pointer(&out) : NULL;

@@ -23,11 +23,16 @@ typedef struct {
     const Method *method;
     json_t *params;
     Layout *in, *out;
+    size_t n_classes;
+    bool idle;                  /* set by prepare where it has nothing to do on this layout; rows then pass it by */
     Random random;              /* for fit */
     Matrix *state[MOST_ARRAYS]; /* in the order of method->arrays: all that is saved */
     void *tables;               /* what prepare derives for apply */
     GDestroyNotify free_tables;
 } Stage;
+
+/* The flag by which a step makes a result indeterminate. */
+#define FLAG_UNLIKE_TRAINING "unlike-training"
 
 /* What a result says beyond its score. Both members are NULL where nobody will read them. */
 typedef struct {
@@ -62,8 +67,10 @@ struct Method {
     Learns learns;
     bool resamples;    /* it only picks or interpolates points, so a sample need cover no more than its output */
     bool keeps_layout; /* it learns, but its output layout is its input's, so the steps after it can be checked early */
+    bool selects;      /* it chooses among the columns, so the findings say how often each was chosen */
     bool takes_missing; /* NaN may come in and go out; otherwise the engine refuses it */
     bool needs[N_SIDES];
+    const char *may_follow; /* where order matters: the names of the only steps that may come before it */
     ArraySpec arrays[MOST_ARRAYS];
 
     /* Optional: whether the parameters suit the layout and that many training rows. */
@@ -73,7 +80,7 @@ struct Method {
     /* Optional, after fitting or loading: checks the parameters against the layout, and sets the tables and, where
      * it differs from the input's, the output layout. */
     bool (*prepare)(Stage *stage, GError **error);
-    /* One row -> one row. A learner writes one score, which is positive for the positive class. */
+    /* One row -> one row. A learner writes its scores; see learners/learner.h. */
     void (*apply)(const Stage *stage, Row *row);
     /* Instead of apply, for a step that changes the number of rows: one specimen's rows -> its new rows. */
     Matrix *(*regroup)(const Stage *stage, const Matrix *rows);
@@ -93,7 +100,7 @@ void row_add_figure(const Row *row, const char *name, double value);
 void review_name_outlier(const Review *review, size_t member, const char *reason);
 
 /* A stage without state. It holds references to the parameters and the layout. */
-Stage *stage_new(const Method *method, json_t *params, const Layout *in, GError **error);
+Stage *stage_new(const Method *method, json_t *params, const Layout *in, size_t n_classes, GError **error);
 
 bool stage_check(const Stage *stage, size_t rows, GError **error);
 

@@ -11,17 +11,67 @@ static int by_value(const void *a, const void *b, void *values)
     return (x > y) - (x < y);
 }
 
+enum { FEW = 24, DEEPEST = 6 };
+
+static void insertion_sort(const double *values, size_t *order, size_t n)
+{
+    for (size_t i = 1; i < n; i++) {
+        size_t moved = order[i];
+        size_t j = i;
+        for (; j > 0 && values[order[j - 1]] > values[moved]; j--)
+            order[j] = order[j - 1];
+        order[j] = moved;
+    }
+}
+
+/* Deals the indices into n buckets of equal width, and each crowded bucket likewise, which leaves little for an
+ * insertion sort to do. O(n) on measurements; the depth bounds it by O(n log n) on anything else. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static void deal(const double *values, size_t *order, size_t n, int depth)
+{
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (size_t i = 0; i < n; i++) {
+        low = MIN(low, values[order[i]]);
+        high = MAX(high, values[order[i]]);
+    }
+    double density = (double)(n - 1) / (high - low);
+    if (low == high)
+        return;
+    if (depth == DEEPEST || !isfinite(density) || density == 0) {
+        g_qsort_with_data(order, (int)n, sizeof *order, by_value, (void *)values);
+        return;
+    }
+    g_autofree guint32 *ends = g_new0(guint32, n + 1);
+    g_autofree size_t *dealt = g_memdup2(order, n * sizeof *order);
+    for (size_t i = 0; i < n; i++)
+        ends[(ptrdiff_t)((values[dealt[i]] - low) * density) + 1]++;
+    for (size_t b = 1; b < n; b++)
+        ends[b] += ends[b - 1];
+    for (size_t i = 0; i < n; i++)
+        order[ends[(ptrdiff_t)((values[dealt[i]] - low) * density)]++] = dealt[i];
+    for (size_t b = 0, first = 0; b < n; first = ends[b++])
+        if (ends[b] - first > FEW)
+            deal(values, order + first, ends[b] - first, depth + 1);
+}
+
 size_t *order_ascending(const double *values, size_t n)
 {
     size_t *order = g_new(size_t, n);
-    bool sorted = true;
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < n; i++)
         order[i] = i;
-        sorted &= i == 0 || values[i - 1] <= values[i];
-    }
-    if (!sorted)
-        g_qsort_with_data(order, (int)n, sizeof *order, by_value, (void *)values);
+    if (n > FEW)
+        deal(values, order, n, 0);
+    insertion_sort(values, order, n);
     return order;
+}
+
+size_t index_of_highest(const double *values, size_t n)
+{
+    size_t top = 0;
+    for (size_t i = 1; i < n; i++)
+        top = values[i] > values[top] ? i : top;
+    return top;
 }
 
 size_t count_below(const double *ascending, size_t n, double x)

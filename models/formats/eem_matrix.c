@@ -4,6 +4,8 @@
 
 #define NO_GRID SIZE_MAX
 
+enum { SHORTEST_WAVELENGTH = 100, LONGEST_WAVELENGTH = 3000 };
+
 /* The first row whose last two cells are positions, and the column in which the rows under it start. */
 static size_t find_header(const Table *table, size_t *corner)
 {
@@ -39,14 +41,26 @@ static bool read_header(const Table *table, size_t header, const size_t *columns
     return true;
 }
 
+/* A row of intensities, or of row numbers, must not pass for an axis. */
+static bool check_wavelengths(const double *at, size_t n, const char *where, GError **error)
+{
+    for (size_t i = 0; i < n; i++)
+        if (!(at[i] >= SHORTEST_WAVELENGTH && at[i] <= LONGEST_WAVELENGTH) ||
+            (i >= 2 && (at[i] - at[i - 1]) * (at[1] - at[0]) < 0))
+            return fail(error, ERROR_INVALID,
+                        "its first %s must hold wavelengths in nm, from %d to %d, that rise or fall throughout, but "
+                        "number %zu is %g",
+                        where, SHORTEST_WAVELENGTH, LONGEST_WAVELENGTH, i + 1, at[i]);
+    return true;
+}
+
 static bool read_samples(const Source *source, GError **error)
 {
     const Table *table = source->table;
     size_t corner = 0;
     size_t header = find_header(table, &corner);
     size_t width = table_row_width(table, header);
-    size_t shift = table->rows[header].cells + 1 == table->rows[header + 1].cells &&
-                   table_is_number(table, header, corner) && table_row_width(table, header + 1) > width;
+    size_t shift = table_header_is_short(table, header) && table_is_number(table, header, corner);
     g_autoptr(GArray) used = table_used_columns(table, header);
     for (size_t row = header + 1; row < table->n_rows; row++)
         if (!table_check_row(table, row, width + shift, error))
@@ -62,6 +76,9 @@ static bool read_samples(const Source *source, GError **error)
             if (!table_number(table, header + 1 + j, (columns - 1)[k], k ? &matrix_row(values, j)[k - 1] : &down[j],
                               error))
                 return false;
+    if (!check_wavelengths(across, values->cols, "row", error) ||
+        !check_wavelengths(down, values->rows, "column", error))
+        return false;
     Sample *sample = sample_new();
     g_ptr_array_add(source->batch->samples, sample);
     if (g_strcmp0(json_get_text(source->options, "rows"), "excitation") != 0)

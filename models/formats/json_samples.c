@@ -1,6 +1,6 @@
 /* One sample as a JSON object, or a list of them. */
 #include "models/base/limits.h"
-#include "models/formats/reader.h"
+#include "models/formats/gene_matrix.h"
 #include "models/formats/sheet.h"
 
 #include <math.h>
@@ -26,6 +26,12 @@ static const Param eem_params[] = {
     {"values", PARAM_LIST, "It has a list for each emission, with a number for each excitation.", .required = true},
     {"blank", PARAM_LIST, .help = "The blank's values, on the same axes."},
     {"absorbance", PARAM_OBJECT, .help = "A spectrum, with `axis` and `values`."},
+    COMMON_PARAMS,
+    {0},
+};
+
+static const Param expression_params[] = {
+    {"values", PARAM_OBJECT, "It maps each gene to its value.", .required = true},
     COMMON_PARAMS,
     {0},
 };
@@ -56,7 +62,7 @@ static bool read_numbers(const json_t *list, const char *name, double *numbers, 
     return true;
 }
 
-static bool read_spectrum(const json_t *fields, Sample *sample, GError **error)
+static bool read_spectrum(const json_t *fields, Sample *sample, Batch *batch UNUSED, GError **error)
 {
     const json_t *axis = json_object_get(fields, "axis");
     const json_t *listed = json_object_get(fields, "values");
@@ -106,12 +112,37 @@ static bool read_eem(const json_t *fields, Sample *sample, Batch *batch, GError 
 {
     const json_t *absorbance = json_object_get(fields, "absorbance");
     g_autoptr(json_t) spectrum = absorbance ? params_resolve(spectrum_params, absorbance, error) : NULL;
-    if (absorbance && !(spectrum && read_spectrum(spectrum, add_side(batch, sample, SIDE_ABSORBANCE), error)))
+    if (absorbance && !(spectrum && read_spectrum(spectrum, add_side(batch, sample, SIDE_ABSORBANCE), batch, error)))
         return fail_within(error, "`absorbance`: ");
     return read_grid(fields, "values", sample, error) &&
            (!json_object_get(fields, "blank") ||
             read_grid(fields, "blank", add_side(batch, sample, SIDE_BLANK), error));
 }
+
+static bool read_named(const json_t *fields, Sample *sample, Batch *batch UNUSED, GError **error)
+{
+    json_t *values = json_object_get(fields, "values");
+    g_auto(GStrv) names = g_new0(char *, json_object_size(values) + 1);
+    sample->values = matrix_new(1, json_object_size(values));
+    size_t j = 0;
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (values, name, value) {
+        if (!json_is_number(value) && !json_is_null(value))
+            return fail(error, ERROR_INVALID, "the value of %.100s is not a number", name);
+        sample->values->data[j] = json_is_null(value) ? NAN : json_number_value(value);
+        names[j++] = g_strdup(name);
+    }
+    return (sample->layout = gene_layout(g_steal_pointer(&names), error)) != NULL;
+}
+
+static const struct {
+    const char *modality;
+    const Param *params;
+    bool (*read_values)(const json_t *fields, Sample *sample, Batch *batch, GError **error);
+} forms[] = {{"spectrum", spectrum_params, read_spectrum},
+             {"eem", eem_params, read_eem},
+             {"expression", expression_params, read_named}};
 
 static bool read_description(const json_t *fields, Sample *sample, GError **error)
 {
@@ -139,13 +170,15 @@ static bool read_description(const json_t *fields, Sample *sample, GError **erro
 
 static bool read_sample(const json_t *object, Batch *batch, GError **error)
 {
-    bool eem = g_str_equal(batch->modality, "eem");
-    g_autoptr(json_t) fields = params_resolve(eem ? eem_params : spectrum_params, object, error);
+    size_t form = 0;
+    while (form + 1 < G_N_ELEMENTS(forms) && !g_str_equal(forms[form].modality, batch->modality))
+        form++;
+    g_autoptr(json_t) fields = params_resolve(forms[form].params, object, error);
     Sample *sample = sample_new();
     g_ptr_array_add(batch->samples, sample);
     if (!fields || !read_description(fields, sample, error) || !declarations_merge(batch->declared, fields, error))
         return false;
-    return (eem ? read_eem(fields, sample, batch, error) : read_spectrum(fields, sample, error)) ||
+    return forms[form].read_values(fields, sample, batch, error) ||
            (sample_name(sample) && fail_within(error, "sample %s: ", sample_name(sample)));
 }
 

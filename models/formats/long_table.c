@@ -5,11 +5,11 @@
 
 enum { SEARCHED_ROWS = 100, MOST_COLUMNS = 1000 };
 
-static bool find_column(const Table *table, size_t row, const char *pattern, size_t *column)
+static bool find_column(const Table *table, size_t row, const GRegex *pattern, size_t *column)
 {
     for (*column = 0; *column < table->rows[row].cells; ++*column) {
         const char *cell = table_cell(table, row, *column);
-        if (g_ascii_isalpha(*cell) && g_regex_match_simple(pattern, cell, G_REGEX_CASELESS | G_REGEX_ANCHORED, 0))
+        if (g_ascii_isalpha(*cell) && !text_is_missing(cell) && g_regex_match(pattern, cell, 0, NULL))
             return true;
     }
     return false;
@@ -17,10 +17,13 @@ static bool find_column(const Table *table, size_t row, const char *pattern, siz
 
 bool long_table_find(const Table *table, const char *const *patterns, size_t n, LongHeader *found)
 {
+    g_autoptr(GPtrArray) compiled = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    for (size_t i = 0; i < n; i++)
+        g_ptr_array_add(compiled, g_regex_new(patterns[i], G_REGEX_CASELESS | G_REGEX_ANCHORED, 0, NULL));
     for (found->header = 0; found->header < MIN(table->n_rows, SEARCHED_ROWS); found->header++) {
         size_t matched = 0;
         while (matched < n && table->rows[found->header].cells <= MOST_COLUMNS &&
-               find_column(table, found->header, patterns[matched], &found->columns[matched]))
+               find_column(table, found->header, compiled->pdata[matched], &found->columns[matched]))
             matched++;
         if (matched == n)
             return true;

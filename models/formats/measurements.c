@@ -1,5 +1,6 @@
 #include "models/formats/measurements.h"
 
+#include "models/formats/scale.h"
 #include "models/numerics/resample.h"
 
 #include <math.h>
@@ -57,12 +58,12 @@ bool sample_check(const Sample *sample, GError **error)
     return check_values(sample, false, error);
 }
 
-bool batch_check(const Batch *batch, GError **error)
+bool batch_check(Batch *batch, GError **error)
 {
     for (size_t i = 0; i < batch->samples->len; i++)
         if (!sample_check(batch->samples->pdata[i], error))
             return false;
-    return true;
+    return !g_str_equal(batch->modality, "expression") || batch_settle_scale(batch, error);
 }
 
 /* The grid of most samples, by the majority vote of Boyer and Moore; without a majority, one of the grids. */
@@ -114,10 +115,12 @@ bool batch_unify(Batch *batch, GError **error)
     }
     batch->layout = whole ? layout_ref(grid) : layout_part(grid, spans);
     size_t interpolated = 0;
+    size_t unmatched = 0;
     for (size_t i = 0; i < batch->samples->len; i++) {
         Sample *sample = batch->samples->pdata[i];
         if (sample->layout == batch->layout)
             continue;
+        unmatched += sample->layout->names && sample->layout->width != grid->width;
         g_autoptr(Resampler) resampler = resampler_new(sample->layout, batch->layout, grid, error);
         if (!resampler)
             return fail_within(error, "sample %s does not fit the others: ", sample_name(sample));
@@ -128,6 +131,10 @@ bool batch_unify(Batch *batch, GError **error)
         sample->layout = layout_ref(batch->layout);
         interpolated += resampler_interpolates(resampler);
     }
+    if (unmatched > 0)
+        json_append_text(batch->warnings,
+                         "%zu samples have other genes than the rest; the dataset keeps the %zu of the rest", unmatched,
+                         grid->width);
     if (interpolated > 0)
         json_append_text(batch->warnings, "%zu samples were interpolated onto the grid of the others", interpolated);
     return true;

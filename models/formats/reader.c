@@ -2,6 +2,7 @@
 
 #include "models/base/limits.h"
 #include "models/base/order.h"
+#include "models/base/parallel.h"
 
 #include <math.h>
 
@@ -11,7 +12,11 @@
     X(spectrum_rows_reader) \
     X(spectrum_columns_reader) \
     X(eem_long_reader) \
-    X(eem_matrix_reader)
+    X(eem_matrix_reader) \
+    X(geo_series_reader) \
+    X(gct_reader) \
+    X(expression_rows_reader) \
+    X(expression_matrix_reader)
 // clang-format on
 
 #define READER_DECLARATION(reader) extern const Reader reader;
@@ -63,4 +68,39 @@ bool sample_set_eem(Sample *sample, double *emission, double *excitation, const 
         for (size_t k = 0; k < values->cols; k++)
             sample->values->data[j * values->cols + k] = matrix_row(values, down[j])[across[k]];
     return true;
+}
+
+enum { ROWS_A_TASK = 16 };
+
+typedef struct {
+    const Table *table;
+    const GArray *rows;
+    const size_t *columns;
+    const Layout *layout;
+    const GPtrArray *samples;
+} RowReading;
+
+static bool read_some_rows(void *context, size_t task, GError **error)
+{
+    const RowReading *reading = context;
+    for (size_t i = task * ROWS_A_TASK; i < MIN((task + 1) * ROWS_A_TASK, reading->rows->len); i++) {
+        Sample *sample = reading->samples->pdata[i];
+        sample->layout = layout_ref(reading->layout);
+        sample->values = matrix_new(1, reading->layout->width);
+        for (size_t j = 0; j < reading->layout->width; j++) {
+            if (table_number(reading->table, g_array_index(reading->rows, size_t, i), reading->columns[j],
+                             &sample->values->data[j], error))
+                continue;
+            g_autofree char *place = layout_column_name(reading->layout, j);
+            return fail_within(error, "sample %s at %s: ", sample_name(sample), place);
+        }
+    }
+    return true;
+}
+
+bool samples_read_rows(const Table *table, const GArray *rows, const size_t *columns, const Layout *layout,
+                       const GPtrArray *samples, GError **error)
+{
+    return parallel_for((rows->len + ROWS_A_TASK - 1) / ROWS_A_TASK, read_some_rows,
+                        &(RowReading){table, rows, columns, layout, samples}, error);
 }

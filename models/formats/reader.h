@@ -32,3 +32,7 @@ bool sample_set_spectrum(Sample *sample, const double *at, const double *values,
 
 /* Gives a sample an EEM from a row for each emission, with both axes in any order. It sorts the axes. */
 bool sample_set_eem(Sample *sample, double *emission, double *excitation, const Matrix *values, GError **error);
+
+/* Gives each sample the values in its row of a table. `columns` has the table's column for each of the layout's. */
+bool samples_read_rows(const Table *table, const GArray *rows, const size_t *columns, const Layout *layout,
+                       const GPtrArray *samples, GError **error);

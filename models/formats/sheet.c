@@ -261,7 +261,11 @@ bool sheet_join(const Table *sheet, GPtrArray *samples, GError **error)
         void *row = NULL;
         if (!g_hash_table_steal_extended(unclaimed, sample_name(sample), NULL, &row) &&
             !(sample->file && g_hash_table_steal_extended(unclaimed, sample->file, NULL, &row)))
-            return fail(error, ERROR_INVALID, "it has no row for sample %s", sample_name(sample));
+            return fail(error, ERROR_INVALID, "it has no row for sample %s%s", sample_name(sample),
+                        sample->layout->names &&
+                                g_strv_contains((const char *const *)sample->layout->names, sample_name(rows->pdata[0]))
+                            ? "; the matrix has its samples in rows, so set the field `rows` to samples"
+                            : "");
         if (!take_row(sample, row, error))
             return false;
     }
@@ -270,4 +274,27 @@ bool sheet_join(const Table *sheet, GPtrArray *samples, GError **error)
             return fail(error, ERROR_INVALID, "line %u names sample %s, which is not in the data",
                         sheet->rows[g_array_index(entries, size_t, i)].line, sample_name(rows->pdata[i]));
     return true;
+}
+
+bool samples_take_field(GPtrArray *samples, SampleField field, const char *covariate, GError **error)
+{
+    bool found = false;
+    for (size_t i = 0; i < samples->len; i++) {
+        Sample *sample = samples->pdata[i];
+        const json_t *value = sample_covariate(sample, covariate);
+        g_autofree char *text = value ? covariate_text(value) : NULL;
+        found |= value != NULL;
+        if (!sample_set_field(sample, field, text, error))
+            return false;
+        const char *key = NULL;
+        json_t *member = NULL;
+        void *next = NULL;
+        json_object_foreach_safe (sample->covariates, next, key, member)
+            if (text_alike(key, covariate))
+                json_object_del(sample->covariates, key);
+    }
+    g_autoptr(json_t) keys = json_keys(((Sample *)samples->pdata[0])->covariates);
+    g_autofree char *listed = json_write(keys);
+    return found || fail(error, ERROR_INVALID, "`%s_from` names `%s`, but the samples have: %.500s",
+                         sample_field_names[field], covariate, listed);
 }

@@ -37,3 +37,6 @@ bool sample_set_field(Sample *sample, SampleField field, const char *text, GErro
 
 /* The same for a table's cell, in which NA and the like are empty too. */
 bool sample_set_cell(Sample *sample, SampleField field, const char *cell, GError **error);
+
+/* Gives a field the text of a covariate, which then goes. Fails where no sample has that covariate. */
+bool samples_take_field(GPtrArray *samples, SampleField field, const char *covariate, GError **error);

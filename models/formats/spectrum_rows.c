@@ -1,9 +1,6 @@
 /* A wide table: a row for each sample, and a column for each wavenumber or wavelength. */
-#include "models/base/parallel.h"
 #include "models/formats/reader.h"
 #include "models/formats/sheet.h"
-
-enum { ROWS_A_TASK = 16 };
 
 static bool detect(const Source *source)
 {
@@ -23,8 +20,6 @@ static bool detect(const Source *source)
 
 typedef struct {
     const Table *table;
-    const GArray *rows;
-    const GPtrArray *samples;
     Layout *layout;
     size_t *columns; /* of each point of the layout */
 } Reading;
@@ -59,21 +54,6 @@ static bool read_header(Reading *reading, size_t header, bool *holds_values, GEr
     return true;
 }
 
-static bool read_values(void *context, size_t task, GError **error)
-{
-    const Reading *reading = context;
-    for (size_t i = task * ROWS_A_TASK; i < MIN((task + 1) * ROWS_A_TASK, reading->rows->len); i++) {
-        Sample *sample = reading->samples->pdata[i];
-        sample->layout = layout_ref(reading->layout);
-        Matrix *values = sample->values = matrix_new(1, reading->layout->width);
-        for (size_t j = 0; j < values->cols; j++)
-            if (!table_number(reading->table, g_array_index(reading->rows, size_t, i), reading->columns[j],
-                              &values->data[j], error))
-                return fail_within(error, "sample %s at %g: ", sample_name(sample), reading->layout->axes[0].at[j]);
-    }
-    return true;
-}
-
 static bool read_samples(const Source *source, GError **error)
 {
     Reading reading = {.table = source->table};
@@ -81,12 +61,10 @@ static bool read_samples(const Source *source, GError **error)
     g_autofree bool *holds_values = g_new0(bool, source->table->rows[header].cells);
     if (!table_check_notation(source->table, error) || !read_header(&reading, header, holds_values, error))
         return false;
-    g_autofree size_t *columns UNUSED = reading.columns;
-    g_autoptr(Layout) layout UNUSED = reading.layout;
+    g_autofree size_t *columns = reading.columns;
+    g_autoptr(Layout) layout = reading.layout;
     g_autoptr(GArray) entries = sheet_read(source->table, header, holds_values, source->batch->samples, error);
-    reading.rows = entries;
-    reading.samples = source->batch->samples;
-    return entries && parallel_for((entries->len + ROWS_A_TASK - 1) / ROWS_A_TASK, read_values, &reading, error);
+    return entries && samples_read_rows(source->table, entries, columns, layout, source->batch->samples, error);
 }
 
 const Reader spectrum_rows_reader = {"wide-table", "spectrum", true, detect, read_samples};

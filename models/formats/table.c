@@ -166,6 +166,11 @@ static bool is_comment(const char *cell)
 
 Table *table_read(GBytes *bytes, const json_t *options, GError **error)
 {
+    return table_read_separated(bytes, options, 0, error);
+}
+
+Table *table_read_separated(GBytes *bytes, const json_t *options, char separator, GError **error)
+{
     g_autoptr(GBytes) decoded = decode(bytes, json_get_text(options, "charset"), error);
     if (!decoded)
         return NULL;
@@ -173,7 +178,8 @@ Table *table_read(GBytes *bytes, const json_t *options, GError **error)
     const char *text = g_bytes_get_data(decoded, &size);
     if (size == 0)
         return fail_null(error, ERROR_INVALID, "it is empty");
-    char separator = sniff_separator(text, size);
+    if (!separator)
+        separator = sniff_separator(text, size);
     Builder builder = {.text = g_malloc(size + 2),
                        .rows = g_array_new(FALSE, FALSE, sizeof(TableRow)),
                        .row.line = 1,
@@ -218,6 +224,15 @@ size_t table_first_filled(const Table *table, size_t row)
     while (!*table_cell(table, row, column))
         column++;
     return column;
+}
+
+bool table_header_is_short(const Table *table, size_t header)
+{
+    if (header + 1 >= table->n_rows || !*table_cell(table, header, 0))
+        return false;
+    size_t width = table_row_width(table, header);
+    return table->rows[header].cells + 1 == table->rows[header + 1].cells &&
+           table_row_width(table, header + 1) > width && table_is_number(table, header + 1, width);
 }
 
 GArray *table_used_columns(const Table *table, size_t first_row)
@@ -316,6 +331,8 @@ bool header_position(const char *cell, Notation notation, double *position)
     static const char *const units[] = {"", "nm", "cm-1", "cm^-1", "cm\u207B\u00B9", "1/cm", "/cm"};
     if (number_parse(cell, notation, position))
         return true;
+    if (g_ascii_strncasecmp(cell, "ex", 2) == 0)
+        cell += 2 + strspn(cell + 2, " _=.");
     cell += *cell == 'X' && g_ascii_isdigit(cell[1]) && g_ascii_isdigit(cell[2]) && g_ascii_isdigit(cell[3]);
     size_t length = strlen(cell);
     for (size_t u = 0; u < G_N_ELEMENTS(units); u++) {

@@ -21,6 +21,7 @@ typedef struct {
 
 /* `options` may hold `charset` and `decimal`. The separator is a tab, semicolon, bar, comma or run of spaces. */
 Table *table_read(GBytes *bytes, const json_t *options, GError **error);
+Table *table_read_separated(GBytes *bytes, const json_t *options, char separator, GError **error);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
@@ -34,6 +35,9 @@ static inline const char *table_cell(const Table *table, size_t row, size_t colu
 size_t table_row_width(const Table *table, size_t row);
 
 size_t table_first_filled(const Table *table, size_t row);
+
+/* R writes no cell above the row names, so its header is one short. */
+bool table_header_is_short(const Table *table, size_t header);
 
 /* The columns with something in them from a row down, ascending. */
 GArray *table_used_columns(const Table *table, size_t first_row);
@@ -58,5 +62,5 @@ bool table_check_notation(const Table *table, GError **error);
 /* The notation of a header, which spreadsheets may leave as text with the other mark. */
 Notation table_header_notation(const Table *table, size_t row);
 
-/* A header cell as a position on an axis: a number, perhaps after R's "X" or before a unit such as nm. */
+/* A header cell as a position on an axis: a number, perhaps after "Ex" or R's "X", or before a unit such as nm. */
 bool header_position(const char *cell, Notation notation, double *position);

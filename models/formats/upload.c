@@ -2,9 +2,12 @@
 
 #include "models/base/limits.h"
 #include "models/base/parallel.h"
+#include "models/formats/annotation.h"
+#include "models/formats/cls.h"
 #include "models/formats/dates.h"
 #include "models/formats/reader.h"
 #include "models/formats/sheet.h"
+#include "models/formats/sides.h"
 
 const Param reading_params[] = {READING_PARAMS, {0}};
 
@@ -18,7 +21,7 @@ typedef struct {
 
 bool upload_takes_part(const char *name)
 {
-    bool known = g_str_equal(name, "data") || g_str_equal(name, "samples");
+    bool known = g_str_equal(name, "data") || g_str_equal(name, "samples") || g_str_equal(name, "annotation");
     for (Side side = 0; side < N_SIDES; side++)
         known |= g_str_equal(name, side_names[side]);
     return known;
@@ -49,7 +52,8 @@ static bool run_reader(const Upload *upload, const File *file, Batch *batch, GEr
                     upload->modality);
     return fail(
         error, ERROR_INVALID, "it is in no known form for the modality %s; %s", upload->modality,
-        g_str_equal(upload->modality, "eem")
+        g_str_equal(upload->modality, "expression") ? "a matrix has a gene in each row, and a sample in each column"
+        : g_str_equal(upload->modality, "eem")
             ? "a matrix has the excitation along its first row, and a long table has the columns excitation, emission "
               "and value"
             : "a table needs a header with `sample` and the positions on the axis, or the axis in its first column");
@@ -95,17 +99,17 @@ static GPtrArray *files_in_part(const GPtrArray *files, const char *part)
     return found;
 }
 
-/* The sheet comes in the part `samples`, or else among several data files under that name. */
+/* The sheet comes in the part `samples`, or else among several data files under that name or as a CLS file. */
 static bool sort_files(const GPtrArray *files, GPtrArray *data, GPtrArray *sheets, GError **error)
 {
     for (size_t i = 0; i < files->len; i++)
         if (!upload_takes_part(((const File *)files->pdata[i])->part))
             return fail(error, ERROR_INVALID,
-                        "unknown part `%.100s`; files go in `data`, `samples`, `blank` and `absorbance`",
+                        "unknown part `%.100s`; files go in `data`, `samples`, `annotation`, `blank` and `absorbance`",
                         ((const File *)files->pdata[i])->part);
     for (guint i = 0; sheets->len == 0 && data->len > 1 && i < data->len; i++) {
         g_autofree char *stem = file_stem(data->pdata[i]);
-        if (g_ascii_strcasecmp(stem, "samples") == 0)
+        if (g_ascii_strcasecmp(stem, "samples") == 0 || cls_detect(((const File *)data->pdata[i])->bytes))
             g_ptr_array_add(sheets, g_ptr_array_steal_index(data, i));
     }
     if (sheets->len > 1)
@@ -164,32 +168,10 @@ static Batch *read_files(const Upload *upload, const GPtrArray *files, GError **
 
 static bool apply_sheet(const Upload *upload, const File *file, GPtrArray *samples, GError **error)
 {
+    if (cls_detect(file->bytes))
+        return cls_apply(file->bytes, samples, error) || fail_within(error, "the CLS file %s: ", file->name);
     g_autoptr(Table) sheet = table_read(file->bytes, upload->options, error);
     return (sheet && sheet_join(sheet, samples, error)) || fail_within(error, "the sample sheet %s: ", file->name);
-}
-
-/* A sample's side file is the one that the sheet's column of that name gives, or else the one with its own id. A lone
- * blank serves every sample. */
-static bool attach_side(Batch *batch, Side side, const GPtrArray *found, GError **error)
-{
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < found->len; i++) {
-        Sample *file = found->pdata[i];
-        g_hash_table_insert(by_name, file->file ? file->file : (char *)sample_name(file), file);
-        g_hash_table_insert(by_name, (char *)sample_name(file), file);
-    }
-    for (size_t i = 0; i < batch->samples->len; i++) {
-        Sample *sample = batch->samples->pdata[i];
-        const json_t *named = sample_covariate(sample, side_names[side]);
-        g_autofree char *name = named ? covariate_text(named) : g_strdup(sample_name(sample));
-        bool lone = !named && found->len == 1 && (side == SIDE_BLANK || batch->samples->len == 1);
-        sample->sides[side] = lone ? found->pdata[0] : g_hash_table_lookup(by_name, name);
-        if (!sample->sides[side])
-            return fail(error, ERROR_INVALID,
-                        "sample %s needs one called %s; a column `%s` in the sheet can name another",
-                        sample_name(sample), name, side_names[side]);
-    }
-    return true;
 }
 
 static bool read_sides(const Upload *upload, const GPtrArray *files, Batch *batch, GError **error)
@@ -200,23 +182,37 @@ static bool read_sides(const Upload *upload, const GPtrArray *files, Batch *batc
         json_object_set(options, option->name, json_object_get(upload->options, option->name));
     for (Side side = 0; side < N_SIDES; side++) {
         g_autoptr(GPtrArray) own = files_in_part(files, side_names[side]);
-        if (own->len == 0)
-            continue;
-        if (!g_str_equal(upload->modality, "eem"))
+        if (own->len > 0 && !g_str_equal(upload->modality, "eem"))
             return fail(error, ERROR_INVALID, "the part `%s` is for EEMs", side_names[side]);
-        g_autoptr(Batch) found = read_files(&(Upload){modalities[side], own, options}, own, error);
-        if (!found || !attach_side(batch, side, found->samples, error))
+        g_autoptr(Batch) found =
+            own->len > 0 ? read_files(&(Upload){modalities[side], own, options}, own, error) : NULL;
+        if (own->len > 0 && (!found || !sides_attach(batch, side, found, error)))
             return fail_within(error, "the part `%s`: ", side_names[side]);
-        g_ptr_array_extend_and_steal(batch->sides, g_steal_pointer(&found->samples));
-        found->samples = samples_new();
     }
     for (size_t i = 0; i < batch->sides->len; i++)
         ((Sample *)batch->sides->pdata[i])->position = i;
     return true;
 }
 
+static bool read_annotation(const Upload *upload, const GPtrArray *files, Batch *batch, GError **error)
+{
+    g_autoptr(GPtrArray) own = files_in_part(files, "annotation");
+    if (own->len == 0)
+        return true;
+    if (own->len > 1 || !g_str_equal(upload->modality, "expression"))
+        return fail(error, ERROR_INVALID, "the part `annotation` takes one file, for expression");
+    const File *file = own->pdata[0];
+    g_autoptr(Table) table = table_read(file->bytes, upload->options, error);
+    return (table && annotation_apply(table, batch, error)) || fail_within(error, "the annotation %s: ", file->name);
+}
+
 static bool apply_fields(const json_t *options, GPtrArray *samples, GError **error)
 {
+    const char *label = json_get_text(options, "label_from");
+    const char *subject = json_get_text(options, "subject_from");
+    if ((label && !samples_take_field(samples, FIELD_LABEL, label, error)) ||
+        (subject && !samples_take_field(samples, FIELD_SUBJECT, subject, error)))
+        return false;
     for (SampleField field = 0; field < N_FIELDS; field++)
         for (size_t i = 0; i < samples->len; i++)
             if (!sample_set_field(samples->pdata[i], field, json_get_text(options, sample_field_names[field]), error))
@@ -237,6 +233,7 @@ Batch *upload_read(const Upload *upload, GError **error)
     batch->independent = json_get_flag(upload->options, "independent");
     bool sound = (sheets->len == 0 || apply_sheet(upload, sheets->pdata[0], batch->samples, error)) &&
                  apply_fields(upload->options, batch->samples, error) && read_sides(upload, files, batch, error) &&
+                 read_annotation(upload, files, batch, error) &&
                  dates_normalise(batch->samples, json_get_text(upload->options, "date_order"), error);
     return sound ? g_steal_pointer(&batch) : NULL;
 }

@@ -10,7 +10,10 @@
     {"charset", PARAM_TEXT, .help = "The encoding of the text files, if not UTF-8."}, \
     {"decimal", PARAM_TEXT, "The decimal mark, where the numbers leave it open.", .choices = "point comma"}, \
     {"date_order", PARAM_TEXT, "The order of dates such as 01/02/2024.", .choices = "dmy mdy"}, \
-    {"rows", PARAM_TEXT, "What the rows of an EEM matrix are; the emission by default.", .choices = "emission excitation"}
+    {"rows", PARAM_TEXT, "What the rows of a matrix are; by default the emission, or genes.", \
+     .choices = "emission excitation genes samples"}, \
+    {"label_from", PARAM_TEXT, .help = "The covariate, such as a GEO characteristic, that holds the label."}, \
+    {"subject_from", PARAM_TEXT, .help = "The one that holds the subject."}
 
 /* The fields that every upload may carry. Those of a sample apply to all of its samples. */
 #define UPLOAD_PARAMS \
@@ -28,7 +31,7 @@
 
 extern const Param reading_params[];
 
-/* Whether files may come in a part of that name: `data`, `samples`, or that of a side file. */
+/* Whether files may come in a part of that name: `data`, `samples`, `annotation`, or that of a side file. */
 bool upload_takes_part(const char *name);
 
 typedef struct {

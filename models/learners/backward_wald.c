@@ -66,7 +66,7 @@ static void keep_model(Stage *stage, const Logit *logit, const Matrix *mean, con
     share[0] = 1;
     for (size_t j = 1; j < logit->p; j++) {
         size_t column = logit->feature[j];
-        weights[column] = logit->beta[j];
+        weights[column] = logit->beta[j] / sd->data[column];
         errors->data[column] = sqrt(logit_covariance(logit, j, j)) / sd->data[column];
         share[j] = -mean->data[column] / sd->data[column];
     }
@@ -74,16 +74,22 @@ static void keep_model(Stage *stage, const Logit *logit, const Matrix *mean, con
     for (size_t a = 0; a < logit->p; a++)
         for (size_t b = 0; b < logit->p; b++)
             variance += share[a] * share[b] * logit_covariance(logit, a, b);
-    linear_keep(stage, weights, logit->beta[0], mean, sd);
+    linear_keep(stage, 0, weights, logit->beta[0], mean->data);
     stage->state[INTERCEPT_ERROR] = matrix_from(&(double){sqrt(variance)}, 1, 1);
     stage->state[FIRTH] = matrix_from(&(double){logit->firth}, 1, 1);
 }
 
+static bool check(const Stage *stage, size_t rows UNUSED, GError **error)
+{
+    if (stage->n_classes > 2)
+        return fail(error, ERROR_INVALID, "it is for two classes; `logistic` takes more");
+    return stage->in->width <= MOST_FEATURES ||
+           fail(error, ERROR_INVALID, "it takes at most %d features, not %zu; put `indicators` or `pca` before it",
+                MOST_FEATURES, stage->in->width);
+}
+
 static bool fit(Stage *stage, const Cohort *training, GError **error)
 {
-    if (stage->in->width > MOST_FEATURES)
-        return fail(error, ERROR_INVALID, "it takes at most %d features, not %zu; put `indicators` or `pca` before it",
-                    MOST_FEATURES, stage->in->width);
     g_autoptr(Matrix) rows = cohort_stack(training);
     g_autoptr(Matrix) mean = NULL;
     g_autoptr(Matrix) sd = standardise_columns(rows, &mean);
@@ -135,6 +141,7 @@ const Method backward_wald_learner = {
                {.name = "errors", .shape = "1i"},
                {.name = "intercept_error", .shape = "11"},
                {.name = "firth", .shape = "11"}},
+    .check = check,
     .fit = fit,
     .prepare = learner_prepare,
     .apply = linear_apply,

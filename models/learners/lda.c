@@ -1,5 +1,5 @@
-/* Linear discriminant analysis. The score is the log posterior odds under one pooled covariance (over n - 2).
- * The within-class scatter is decomposed through its smaller side, so more features than rows are fine. */
+/* Linear discriminant analysis. The score is the log posterior odds under one pooled covariance (over n less the
+ * classes). The within-class scatter is decomposed through its smaller side, so more features than rows are fine. */
 #include "models/learners/linear.h"
 #include "models/numerics/linalg.h"
 
@@ -10,6 +10,7 @@ static const Param params[] = {
      "How far the covariance moves towards its own diagonal. By default, up to half way as the rows fall below two for "
      "each feature.",
      .low = 0, .high = 1},
+    CLASS_WEIGHTS_PARAM,
     {0},
 };
 
@@ -31,27 +32,38 @@ static double *solve(const Svd *svd, double shrinkage, const double *vector)
 
 static bool fit(Stage *stage, const Cohort *training, GError **error)
 {
+    g_autoptr(Matrix) priors = learner_log_priors(stage, training, error);
+    if (!priors)
+        return false;
     Matrix *rows = cohort_stack(training);
     size_t width = rows->cols;
-    double n = (double)rows->rows;
+    double degrees = fmax((double)rows->rows - (double)stage->n_classes, 1);
     g_autofree double *labels = cohort_row_labels(training);
-    double counts[2] = {0};
-    g_autoptr(Matrix) means = centre_within_classes(rows, labels, 2, counts);
+    g_autofree double *counts = g_new0(double, stage->n_classes);
+    g_autoptr(Matrix) means = centre_within_classes(rows, labels, stage->n_classes, counts);
     g_autoptr(Matrix) middle = NULL;
     g_autoptr(Matrix) sd = standardise_columns(rows, &middle);
     g_autoptr(Svd) svd = svd_of(rows, error);
-    if (!svd)
-        return false;
-    g_autofree double *gap = g_new(double, width);
-    for (size_t j = 0; j < width; j++) {
-        middle->data[j] = (matrix_row(means, 1)[j] + matrix_row(means, 0)[j]) / 2;
-        gap[j] = (matrix_row(means, 1)[j] - matrix_row(means, 0)[j]) / sd->data[j] * fmax(n - 2, 1) / n;
-    }
     double shrinkage = json_get_number(stage->params, "shrinkage");
-    shrinkage = isnan(shrinkage) ? CLAMP(1 - (n - 2) / (2 * (double)width), 0, 0.5) : shrinkage;
-    g_autofree double *weights = solve(svd, shrinkage, gap);
-    linear_keep(stage, weights, log(counts[1] / counts[0]), middle, sd);
-    return true;
+    shrinkage = isnan(shrinkage) ? CLAMP(1 - degrees / (2 * (double)width), 0, 0.5) : shrinkage;
+    /* Each score sets its class against the negative one, or against the mean of all. */
+    g_autoptr(Matrix) base =
+        stage->n_classes > 2 ? mean_row(&(const Matrix *){means}, 1) : matrix_from(means->data, 1, width);
+    g_autofree double *offsets = g_new(double, stage->n_classes);
+    learner_emit(stage, priors->data, offsets);
+    g_autofree double *gap = g_new(double, width);
+    for (size_t o = 0; svd && o < scores_for(stage->n_classes); o++) {
+        const double *mean = matrix_row(means, (size_t)positive_class(stage, o));
+        for (size_t j = 0; j < width; j++) {
+            middle->data[j] = (mean[j] + base->data[j]) / 2;
+            gap[j] = (mean[j] - base->data[j]) / sd->data[j] * degrees / (double)rows->rows;
+        }
+        g_autofree double *weights = solve(svd, shrinkage, gap);
+        for (size_t j = 0; j < width; j++)
+            weights[j] /= sd->data[j];
+        linear_keep(stage, o, weights, offsets[o], middle->data);
+    }
+    return svd != NULL;
 }
 
 const Method lda_learner = {

@@ -1,7 +1,7 @@
 /* Quadratic discriminant analysis. With Q = (x - m)' inverse(S) (x - m) + ln|S| - 2 ln(prior) for each class, the score
  * is half the negative class's Q less the positive one's: the log posterior odds. Features are standardised first, and
  * covariances are regularised after Friedman (1989). O(n p^2 + p^3). */
-#include "models/learners/linear.h"
+#include "models/learners/learner.h"
 #include "models/numerics/cholesky.h"
 #include "models/numerics/linalg.h"
 
@@ -19,6 +19,7 @@ static const Param params[] = {
      "How far each class's covariance moves towards the pooled one. By default, as far as the class is small.",
      .low = 0, .high = 1},
     {"ridge", PARAM_NUMBER, "How far it then moves towards the identity.", "0.001", .low = 0, .high = 1},
+    CLASS_WEIGHTS_PARAM,
     {0},
 };
 
@@ -33,7 +34,7 @@ static Matrix *class_scatter(const Matrix *centred, const double *labels, size_t
 }
 
 /* Regularises a class's scatter in place, and keeps what turns a distance from its mean into standard normals. */
-static void keep_class(Stage *stage, size_t label, Matrix *scatter, const Matrix *pooled, double count, double total)
+static void keep_class(Stage *stage, size_t label, Matrix *scatter, const Matrix *pooled, double count)
 {
     size_t p = scatter->rows;
     double pooling = json_get_number(stage->params, "pooling");
@@ -48,7 +49,8 @@ static void keep_class(Stage *stage, size_t label, Matrix *scatter, const Matrix
     cholesky_invert(factor->data, p, upper->data);
     g_autoptr(Matrix) lower = matrix_transpose(upper);
     memcpy(matrix_row(stage->state[WHITENERS], label), lower->data, matrix_bytes(lower));
-    stage->state[CONSTANTS]->data[label] = cholesky_log_determinant(factor->data, p) - 2 * log(count / total);
+    stage->state[CONSTANTS]->data[label] =
+        cholesky_log_determinant(factor->data, p) - 2 * stage->state[CONSTANTS]->data[label];
 }
 
 static bool fit(Stage *stage, const Cohort *training, GError **error)
@@ -59,17 +61,18 @@ static bool fit(Stage *stage, const Cohort *training, GError **error)
                     p);
     g_autoptr(Matrix) rows = cohort_stack(training);
     g_autofree double *labels = cohort_row_labels(training);
-    double counts[2] = {0};
+    g_autofree double *counts = g_new0(double, stage->n_classes);
+    if (!(stage->state[CONSTANTS] = learner_log_priors(stage, training, error)))
+        return false;
     stage->state[SPREAD] = standardise_columns(rows, &stage->state[CENTRE]);
-    stage->state[MEANS] = centre_within_classes(rows, labels, 2, counts);
-    stage->state[WHITENERS] = matrix_new(2, p * p);
-    stage->state[CONSTANTS] = matrix_new(1, 2);
+    stage->state[MEANS] = centre_within_classes(rows, labels, stage->n_classes, counts);
+    stage->state[WHITENERS] = matrix_new(stage->n_classes, p * p);
     g_autoptr(Matrix) pooled = column_gram(rows);
     for (size_t i = 0; i < p * p; i++)
-        pooled->data[i] /= fmax((double)rows->rows - 2, 1);
-    for (size_t label = 0; label < 2; label++) {
+        pooled->data[i] /= fmax((double)rows->rows - (double)stage->n_classes, 1);
+    for (size_t label = 0; label < stage->n_classes; label++) {
         g_autoptr(Matrix) scatter = class_scatter(rows, labels, label);
-        keep_class(stage, label, scatter, pooled, counts[label], (double)rows->rows);
+        keep_class(stage, label, scatter, pooled, counts[label]);
     }
     return true;
 }
@@ -85,15 +88,17 @@ static void apply(const Stage *stage, Row *row)
 {
     size_t p = stage->in->width;
     g_autofree double *gap = g_new(double, p);
-    for (size_t label = 0; label < 2; label++) {
+    g_autofree double *likelihoods = g_new(double, stage->n_classes);
+    for (size_t label = 0; label < stage->n_classes; label++) {
         for (size_t j = 0; j < p; j++)
             gap[j] = (row->in[j] - stage->state[CENTRE]->data[j]) / stage->state[SPREAD]->data[j] -
                      matrix_row(stage->state[MEANS], label)[j];
         double q = stage->state[CONSTANTS]->data[label];
         for (size_t j = 0; j < p; j++)
             q += pow(dot(matrix_row(stage->state[WHITENERS], label) + j * p, gap, j + 1), 2);
-        row->out[0] += label ? -q / 2 : q / 2;
+        likelihoods[label] = -q / 2;
     }
+    learner_emit(stage, likelihoods, row->out);
 }
 
 const Method qda_learner = {
@@ -104,9 +109,9 @@ const Method qda_learner = {
     .learns = LEARNS_FROM_LABELS,
     .arrays = {{.name = "centre", .shape = "1i"},
                {.name = "spread", .shape = "1i"},
-               {.name = "means", .shape = "2i"},
-               {.name = "whiteners", .shape = "2w"},
-               {.name = "constants", .shape = "12"}},
+               {.name = "means", .shape = "ki"},
+               {.name = "whiteners", .shape = "kw"},
+               {.name = "constants", .shape = "1k"}},
     .fit = fit,
     .prepare = prepare,
     .apply = apply,

@@ -3,9 +3,15 @@
 // clang-format off
 #define LEARNERS(X) \
     X(backward_wald_learner) \
+    X(decision_tree_learner) \
+    X(knn_learner) \
     X(lda_learner) \
+    X(logistic_learner) \
+    X(mlp_learner) \
+    X(naive_bayes_learner) \
     X(pls_da_learner) \
     X(qda_learner) \
+    X(random_forest_learner) \
     X(svm_learner)
 // clang-format on
 

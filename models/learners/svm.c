@@ -1,13 +1,12 @@
-/* A C-SVM, solved by libsvm on a precomputed kernel. The score is the decision value. The candidates of a search share
- * one Gram matrix. Memory is O(n^2). */
-#include "models/learners/linear.h"
+/* A C-SVM, solved by libsvm on a precomputed kernel. The score is the decision value, of each class against the rest.
+ * The candidates of a search share one Gram matrix. Memory is O(n^2). */
+#include "models/learners/learner.h"
 #include "models/numerics/linalg.h"
 
 #include <libsvm/svm.h>
 #include <math.h>
 
-enum { VECTORS, COEFFICIENTS, CONSTANTS };
-enum { INTERCEPT, GAMMA, N_CONSTANTS };
+enum { VECTORS, COEFFICIENTS, INTERCEPTS, GAMMA };
 
 enum { MOST_ROWS = 12000 };
 
@@ -19,6 +18,7 @@ static const Param params[] = {
     {"gamma_factor", PARAM_NUMBER, "Multiplies gamma, so that a search can stay near its default.", "1.0", .low = 1e-6,
      .high = 1e6},
     {"degree", PARAM_INTEGER, "Of the polynomial kernel, (gamma x.y + 1) ^ degree.", "3", .low = 1, .high = 6},
+    CLASS_WEIGHTS_PARAM,
     {0},
 };
 
@@ -86,27 +86,61 @@ static void print_nothing(const char *text UNUSED)
 {
 }
 
-static struct svm_model *solve(const struct svm_problem *problem, double cost)
+static struct svm_model *solve(const struct svm_problem *problem, double cost, double *weights)
 {
     static gsize silenced;
     if (g_once_init_enter(&silenced)) {
         svm_set_print_string_function(print_nothing);
         g_once_init_leave(&silenced, 1);
     }
-    struct svm_parameter settings = {
-        .svm_type = C_SVC, .kernel_type = PRECOMPUTED, .cache_size = 200, .eps = 1e-3, .C = cost, .shrinking = 1};
+    struct svm_parameter settings = {.svm_type = C_SVC,
+                                     .kernel_type = PRECOMPUTED,
+                                     .cache_size = 200,
+                                     .eps = 1e-3,
+                                     .C = cost,
+                                     .nr_weight = 2,
+                                     .weight_label = (int[]){-1, 1},
+                                     .weight = weights,
+                                     .shrinking = 1};
     return svm_train(problem, &settings);
 }
 
-static void keep_model(Stage *stage, const struct svm_model *model, const Matrix *rows, double gamma)
+/* Writes one score's coefficient for every row, and returns its intercept. */
+static double solve_one(const Stage *stage, size_t score, struct svm_problem problem, const double *row_weights,
+                        double *coefficients)
 {
-    size_t n = (size_t)model->l;
-    stage->state[VECTORS] = matrix_new(n, rows->cols);
-    for (size_t v = 0; v < n; v++)
-        memcpy(matrix_row(stage->state[VECTORS], v), matrix_row(rows, (size_t)model->sv_indices[v] - 1),
-               rows->cols * sizeof(double));
-    stage->state[COEFFICIENTS] = matrix_from(model->sv_coef[0], 1, n);
-    stage->state[CONSTANTS] = matrix_from((double[]){[INTERCEPT] = -model->rho[0], [GAMMA] = gamma}, 1, N_CONSTANTS);
+    /* With -1 and 1 as its labels, libsvm makes decision values positive for 1 whichever comes first. */
+    g_autofree double *codes = g_new(double, problem.l);
+    double weights[2] = {0};
+    double counts[2] = {0};
+    for (int i = 0; i < problem.l; i++) {
+        bool positive = problem.y[i] == positive_class(stage, score);
+        codes[i] = positive ? 1 : -1;
+        weights[positive] += (row_weights[i] - weights[positive]) / ++counts[positive];
+    }
+    problem.y = codes;
+    struct svm_model *model = solve(&problem, json_get_number(stage->params, "C"), weights);
+    for (int v = 0; v < model->l; v++)
+        coefficients[model->sv_indices[v] - 1] = model->sv_coef[0][v];
+    double intercept = model->nr_class == 2 ? -model->rho[0] : codes[0];
+    svm_free_and_destroy_model(&model);
+    return intercept;
+}
+
+/* Keeps the rows that any score uses. */
+static void keep_support(Stage *stage, const Matrix *rows, const Matrix *coefficients)
+{
+    g_autoptr(Matrix) by_row = matrix_transpose(coefficients);
+    size_t used = 0;
+    for (size_t i = 0; i < rows->rows; i++)
+        used += dot(matrix_row(by_row, i), matrix_row(by_row, i), by_row->cols) > 0;
+    stage->state[VECTORS] = matrix_new(used, rows->cols);
+    stage->state[COEFFICIENTS] = matrix_new(used, by_row->cols);
+    for (size_t i = 0, v = 0; i < rows->rows; i++)
+        if (dot(matrix_row(by_row, i), matrix_row(by_row, i), by_row->cols) > 0) {
+            memcpy(matrix_row(stage->state[VECTORS], v), matrix_row(rows, i), rows->cols * sizeof(double));
+            memcpy(matrix_row(stage->state[COEFFICIENTS], v++), matrix_row(by_row, i), by_row->cols * sizeof(double));
+        }
 }
 
 static bool fit(Stage *stage, const Cohort *training, GError **error)
@@ -114,18 +148,22 @@ static bool fit(Stage *stage, const Cohort *training, GError **error)
     size_t n = cohort_count_rows(training);
     if (n > MOST_ROWS)
         return fail(error, ERROR_INVALID, "it takes at most %d training rows, not %zu", MOST_ROWS, n);
+    g_autofree double *weights = learner_row_weights(stage, training, error);
+    if (!weights)
+        return false;
     const Products *products = products_of(training);
     double gamma = json_get_number(stage->params, "gamma");
     gamma = (isnan(gamma) ? products->default_gamma : gamma) * json_get_number(stage->params, "gamma_factor");
-    /* With -1 and 1 as its labels, libsvm makes decision values positive for 1 whichever comes first. */
-    g_autofree double *codes = cohort_row_labels(training);
-    for (size_t i = 0; i < n; i++)
-        codes[i] = 2 * codes[i] - 1;
+    g_autofree double *labels = cohort_row_labels(training);
     g_autofree struct svm_node **rows = g_new(struct svm_node *, n);
     g_autofree struct svm_node *nodes UNUSED = kernel_rows(products->gram, kernel_of(stage, gamma), rows);
-    struct svm_model *model = solve(&(struct svm_problem){(int)n, codes, rows}, json_get_number(stage->params, "C"));
-    keep_model(stage, model, products->rows, gamma);
-    svm_free_and_destroy_model(&model);
+    g_autoptr(Matrix) coefficients = matrix_new(scores_for(stage->n_classes), n);
+    stage->state[GAMMA] = matrix_from(&gamma, 1, 1);
+    stage->state[INTERCEPTS] = matrix_new(1, coefficients->rows);
+    for (size_t o = 0; o < coefficients->rows; o++)
+        stage->state[INTERCEPTS]->data[o] =
+            solve_one(stage, o, (struct svm_problem){(int)n, labels, rows}, weights, matrix_row(coefficients, o));
+    keep_support(stage, products->rows, coefficients);
     return true;
 }
 
@@ -144,18 +182,20 @@ static void apply(const Stage *stage, Row *row)
 {
     const Matrix *vectors = stage->state[VECTORS];
     const double *squares = stage->tables;
-    Kernel kernel = kernel_of(stage, stage->state[CONSTANTS]->data[GAMMA]);
+    Kernel kernel = kernel_of(stage, stage->state[GAMMA]->data[0]);
     double square = dot(row->in, row->in, vectors->cols);
-    row->out[0] = stage->state[CONSTANTS]->data[INTERCEPT];
-    for (size_t v = 0; v < vectors->rows; v++)
-        row->out[0] += stage->state[COEFFICIENTS]->data[v] *
-                       kernel_value(kernel, dot(matrix_row(vectors, v), row->in, vectors->cols), squares[v], square);
+    memcpy(row->out, stage->state[INTERCEPTS]->data, matrix_bytes(stage->state[INTERCEPTS]));
+    for (size_t v = 0; v < vectors->rows; v++) {
+        double likeness = kernel_value(kernel, dot(matrix_row(vectors, v), row->in, vectors->cols), squares[v], square);
+        for (size_t o = 0; o < stage->out->width; o++)
+            row->out[o] += matrix_row(stage->state[COEFFICIENTS], v)[o] * likeness;
+    }
 }
 
 static json_t *describe(const Stage *stage)
 {
     return json_pack("{so so}", "n_support_vectors", json_count(stage->state[VECTORS]->rows), "gamma",
-                     json_figure(stage->state[CONSTANTS]->data[GAMMA]));
+                     json_figure(stage->state[GAMMA]->data[0]));
 }
 
 const Method svm_learner = {
@@ -165,8 +205,9 @@ const Method svm_learner = {
     .accepts = LAYOUT_ANY,
     .learns = LEARNS_FROM_LABELS,
     .arrays = {{.name = "vectors", .shape = "vi", .holds_training_rows = true},
-               {.name = "coefficients", .shape = "1v"},
-               {.name = "constants", .shape = "12"}},
+               {.name = "coefficients", .shape = "vo"},
+               {.name = "intercepts", .shape = "1o"},
+               {.name = "gamma", .shape = "11"}},
     .fit = fit,
     .prepare = prepare,
     .apply = apply,

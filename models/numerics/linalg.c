@@ -40,6 +40,17 @@ double scatter_of(const double *values, size_t n)
     return sum;
 }
 
+double log_sum_exp(const double *values, size_t n, size_t skipped)
+{
+    double highest = -INFINITY;
+    for (size_t i = 0; i < n; i++)
+        highest = i != skipped && !(values[i] <= highest) ? values[i] : highest;
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += i != skipped ? exp(values[i] - highest) : 0;
+    return highest + log(sum);
+}
+
 static Matrix *multiply(const Matrix *a, bool turn_a, const Matrix *b, bool turn_b)
 {
     Matrix *c = matrix_new(turn_a ? a->cols : a->rows, turn_b ? b->rows : b->cols);

@@ -18,6 +18,9 @@ double mean_of(const double *values, size_t n);
 /* The sum of squared distances from the mean. */
 double scatter_of(const double *values, size_t n);
 
+/* log(sum(exp(values))), leaving out the one at `skipped`, which may lie beyond the end. */
+double log_sum_exp(const double *values, size_t n, size_t skipped);
+
 /* a b, a b' and a' b. */
 Matrix *product(const Matrix *a, const Matrix *b);
 Matrix *product_by_transpose(const Matrix *a, const Matrix *b);

@@ -2,13 +2,7 @@
 
 #include "models/base/parallel.h"
 #include "models/numerics/cholesky.h"
-
-#include <math.h>
-
-#if defined(__x86_64__) && !defined(__clang__)
-/* Lets loops call libmvec's exp without -ffast-math. */
-__attribute__((simd("notinbranch"))) double exp(double);
-#endif
+#include "models/numerics/vector_maths.h"
 
 enum { MOST_NEWTON_STEPS = 40, MOST_FIRTH_STEPS = 500, MOST_HALVINGS = 30 };
 

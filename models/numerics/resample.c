@@ -19,6 +19,7 @@ struct Resampler {
     size_t rows, columns, stride; /* of the output; the columns of the input */
     Tap *taps[2];                 /* NULL where the layouts are the same */
     bool interpolates;
+    size_t *sources; /* instead, for features: each one's column in the input, plus one, or 0 where it is absent */
 };
 
 static bool locate_in_region(const Axis *axis, Span region, double x, double widest, Tap *tap)
@@ -78,6 +79,21 @@ static bool locate_all(const Axis *from, const Axis *to, const Axis *reference, 
     return true;
 }
 
+static size_t *match_names(const Layout *from, const Layout *to, GError **error)
+{
+    g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t j = 0; j < from->width; j++)
+        g_hash_table_insert(columns, from->names[j], GSIZE_TO_POINTER(j + 1));
+    g_autofree size_t *sources = g_new(size_t, to->width);
+    bool any = false;
+    for (size_t j = 0; j < to->width; j++)
+        any |= (sources[j] = GPOINTER_TO_SIZE(g_hash_table_lookup(columns, to->names[j]))) != 0;
+    return any ? g_steal_pointer(&sources)
+               : fail_null(error, ERROR_AXIS,
+                           "it has none of the %zu features that are needed, such as %s; its own are like %s",
+                           to->width, to->names[0], from->names[0]);
+}
+
 Resampler *resampler_new(const Layout *from, const Layout *to, const Layout *reference, GError **error)
 {
     g_autoptr(Resampler) resampler = g_new0(Resampler, 1);
@@ -86,6 +102,8 @@ Resampler *resampler_new(const Layout *from, const Layout *to, const Layout *ref
     resampler->rows = to->width / resampler->columns;
     if (layout_equal(from, to))
         return g_steal_pointer(&resampler);
+    if (to->names)
+        return (resampler->sources = match_names(from, to, error)) ? g_steal_pointer(&resampler) : NULL;
     resampler->taps[0] = g_new0(Tap, resampler->rows);
     resampler->taps[1] = g_new0(Tap, resampler->columns);
     for (size_t a = 0; a < to->n_axes; a++) {
@@ -102,6 +120,7 @@ void resampler_free(Resampler *resampler)
 {
     for (size_t a = 0; resampler && a < 2; a++)
         g_free(resampler->taps[a]);
+    g_free(resampler ? resampler->sources : NULL);
     g_free(resampler);
 }
 
@@ -118,6 +137,11 @@ static inline double tap_value(const double *values, Tap tap)
 
 void resample_row(const Resampler *resampler, const double *in, double *out)
 {
+    if (resampler->sources) {
+        for (size_t j = 0; j < resampler->rows; j++)
+            out[j] = resampler->sources[j] ? in[resampler->sources[j] - 1] : NAN;
+        return;
+    }
     if (!resampler->taps[0]) {
         memcpy(out, in, resampler->rows * resampler->columns * sizeof *out);
         return;

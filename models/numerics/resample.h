@@ -1,4 +1,5 @@
-/* Moves rows from one grid to another by linear interpolation. Nothing is extrapolated. */
+/* Moves rows from one grid to another by linear interpolation. Nothing is extrapolated. Features are matched by
+ * name, and those that are absent become missing. */
 #pragma once
 
 #include "models/base/layout.h"

@@ -1,6 +1,8 @@
 #include "models/pipeline/apparent.h"
 
+#include "models/pipeline/validation.h"
 #include "models/stats/kennard_stone.h"
+#include "models/stats/merit.h"
 
 #include <math.h>
 
@@ -13,8 +15,7 @@ static Predictions *predict_all(const Fit *fit, const Cohort *cohort, GError **e
     g_autoptr(Predictions) predictions = predictions_new(cohort, 1);
     if (!fit_score(fit, cohort, NULL, predictions->scores->data, error))
         return NULL;
-    for (size_t i = 0; i < cohort->n; i++)
-        predictions->probabilities->data[i] = calibration_probability(calibration_none(), predictions->scores->data[i]);
+    predictions_calibrate(predictions, 0, NULL, calibration_none());
     return g_steal_pointer(&predictions);
 }
 
@@ -58,7 +59,7 @@ static json_t *kennard_stone(const Problem *problem, const Cohort *cohort, const
 {
     static const char *const names[N_SETS] = {"training", "validation", "test"};
     g_autofree int *set_of_subject = g_new0(int, cohort->n);
-    for (int label = 0; label < 2; label++) {
+    for (int label = 0; label < (int)cohort->n_classes; label++) {
         divide(cohort, label, TRAINING, TRAINING_SHARE, set_of_subject);
         divide(cohort, label, VALIDATION, 0.5, set_of_subject);
     }

@@ -101,7 +101,7 @@ static json_t *read_about(const json_t *metadata, GError **error)
         if (!text || json_object_set_new(about, about_keys[k], json_parse(text, strlen(text), NULL)) != 0)
             return fail_null(error, ERROR_INVALID, "its `%s` is missing or broken", about_keys[k]);
     }
-    if (json_unpack(about, "{s[ss!] s{} s{} s{}}", "classes", &(const char *){0}, &(const char *){0}, "declared",
+    if (json_unpack(about, "{s[ss] s{} s{} s{}}", "classes", &(const char *){0}, &(const char *){0}, "declared",
                     "merit", "recipe") != 0)
         return fail_null(error, ERROR_INVALID, "its classes, declarations, merit or recipe have the wrong form");
     return g_steal_pointer(&about);
@@ -116,8 +116,9 @@ static GPtrArray *read_stages(const json_t *about, Tensors tensors, GError **err
     g_autoptr(GPtrArray) stages = chain_new();
     const Layout *in = layout;
     for (size_t p = 0; p < recipe->n_parts; p++) {
-        const Method *method = recipe->parts[p].method;
-        Stage *stage = stage_new(method, part_setting(&recipe->parts[p], 0), in, error);
+        const Method *method = part_setting(&recipe->parts[p], 0).method;
+        Stage *stage = stage_new(method, part_setting(&recipe->parts[p], 0).params, in,
+                                 json_array_size(json_object_get(about, "classes")), error);
         if (!stage)
             return NULL;
         g_ptr_array_add(stages, stage);

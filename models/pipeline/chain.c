@@ -10,9 +10,8 @@ GPtrArray *chain_new(void)
 Stage *part_fit(const Recipe *recipe, size_t part, size_t candidate, const Cohort *training, Random random,
                 GError **error)
 {
-    const Part *chosen = &recipe->parts[part];
-    return stage_fit(chosen->method, part_setting(chosen, candidate), training,
-                     random_stream(random, chosen->method->name, part), error);
+    Setting chosen = part_setting(&recipe->parts[part], candidate);
+    return stage_fit(chosen.method, chosen.params, training, random_stream(random, chosen.method->name, part), error);
 }
 
 Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t candidate, const Cohort *training,
@@ -24,8 +23,8 @@ Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t can
         if (!stage)
             return NULL;
         g_ptr_array_add(chain, stage);
-        if (p + 1 == recipe->n_parts && recipe->has_learner)
-            break;
+        if (stage->idle || (p + 1 == recipe->n_parts && recipe->has_learner))
+            continue;
         g_autoptr(Cohort) input = g_steal_pointer(&current);
         current = stage_apply_all(stage, input, NULL, error);
         if (!current)
@@ -34,7 +33,7 @@ Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t can
     return g_steal_pointer(&current);
 }
 
-bool chain_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *score,
+bool chain_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *scores,
                  GError **error)
 {
     Member current = *member;
@@ -45,6 +44,8 @@ bool chain_score(const Stage *const *stages, size_t n, const Member *member, Rem
         if (!rows)
             return false;
     }
-    *score = mean_of(current.rows->data, current.rows->rows);
+    memset(scores, 0, current.rows->cols * sizeof *scores);
+    for (size_t r = 0; r < current.rows->rows; r++)
+        add_scaled(scores, 1 / (double)current.rows->rows, matrix_row(current.rows, r), current.rows->cols);
     return true;
 }

@@ -16,5 +16,5 @@ Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t can
                   Random random, GError **error);
 
 /* Takes a member through stages that end with a learner, and averages its rows' scores. */
-bool chain_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *score,
+bool chain_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *scores,
                  GError **error);

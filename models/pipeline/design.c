@@ -1,9 +1,10 @@
 #include "models/pipeline/design.h"
 
 #include "models/pipeline/labels.h"
+#include "models/pipeline/screening.h"
 #include "models/stats/splits.h"
 
-enum { LEFT_OUT = -1, FEWEST_TELLING_VALUES = 10 };
+enum { LEFT_OUT = -1 };
 
 static GHashTable *text_table_new(GDestroyNotify free_value)
 {
@@ -113,7 +114,7 @@ static Cohort *gather_cohort(const Batch *dataset, const GPtrArray *specimens, c
         cohort->members[cohort->n] = (Member){specimen, subject, subject, assigned[i], NULL};
         attach_rows(cohort, cohort->n++);
     }
-    return g_steal_pointer(&cohort);
+    return screen_missing(cohort, error) ? g_steal_pointer(&cohort) : NULL;
 }
 
 static bool assign_groups(Cohort *cohort, const char *covariate, GError **error)
@@ -147,66 +148,12 @@ static json_t *summarise(const Design *design, json_t *counts, const json_t *cla
         if (labels_class_of(classes, label) == LEFT_OUT)
             json_object_set(left_out, label, count);
     const Cohort *cohort = design->cohort;
-    return json_pack("{so so s{so so} so so}", "n_subjects", json_count(cohort_count_subjects(cohort, -1, NULL)),
-                     "n_specimens", json_count(cohort->n), "classes", design->classes[1],
-                     json_count(cohort_count_subjects(cohort, 1, NULL)), design->classes[0],
-                     json_count(cohort_count_subjects(cohort, 0, NULL)), "labels_left_out", left_out,
+    json_t *sizes = json_object();
+    for (int c = 0; c < (int)cohort->n_classes; c++)
+        json_object_set_new(sizes, design->classes[c], json_count(cohort_count_subjects(cohort, c, NULL)));
+    return json_pack("{so so so so so}", "n_subjects", json_count(cohort_count_subjects(cohort, -1, NULL)),
+                     "n_specimens", json_count(cohort->n), "classes", sizes, "labels_left_out", left_out,
                      "specimens_left_out", json_count(design->specimens->len - cohort->n));
-}
-
-static guint hash_values(const void *sample)
-{
-    const Matrix *values = ((const Sample *)sample)->values;
-    guint64 hash = 0;
-    for (size_t j = 0; j < values->cols; j += 1 + values->cols / 256) {
-        guint64 bits = 0;
-        memcpy(&bits, &values->data[j], sizeof bits);
-        hash = (hash ^ bits ^ (hash >> 29U)) * 0x9E3779B97F4A7C15U;
-    }
-    return (guint)(hash >> 32U);
-}
-
-static gboolean same_values(const void *a, const void *b)
-{
-    const Matrix *values = ((const Sample *)a)->values;
-    return memcmp((const void *)values->data, ((const Sample *)b)->values->data, matrix_bytes(values)) == 0;
-}
-
-static size_t root_of(size_t *parent, size_t group)
-{
-    while (parent[group] != group)
-        group = parent[group] = parent[parent[group]];
-    return group;
-}
-
-/* One measurement under two subjects would be scored by a model that was trained on it, so their groups become one.
- * Rows of a few values can be equal by chance. */
-static void join_duplicates(Design *design)
-{
-    Cohort *cohort = design->cohort;
-    if (cohort->n == 0 || !cohort->members[0].rows || cohort->layout->width < FEWEST_TELLING_VALUES)
-        return;
-    g_autoptr(GHashTable) seen = g_hash_table_new(hash_values, same_values);
-    g_autofree size_t *parent = g_new(size_t, cohort->n);
-    for (size_t g = 0; g < cohort->n; g++)
-        parent[g] = g;
-    size_t copies = 0;
-    for (Member *member = cohort->members; member < cohort->members + cohort->n; member++)
-        for (size_t r = 0; r < member->specimen->len; r++) {
-            const Member *original = g_hash_table_lookup(seen, member->specimen->pdata[r]);
-            if (original)
-                parent[root_of(parent, member->group)] = root_of(parent, original->group);
-            else
-                g_hash_table_insert(seen, member->specimen->pdata[r], member);
-            copies += original && original->subject != member->subject;
-        }
-    for (size_t i = 0; i < cohort->n; i++)
-        cohort->members[i].group = root_of(parent, cohort->members[i].group);
-    if (copies > 0)
-        json_append_text(design->warnings,
-                         "%zu samples repeat another subject's values exactly; such subjects were held out "
-                         "together, but the intervals still count them apart",
-                         copies);
 }
 
 /* A design with the specimens that are left once the request's exclusions are gone. */
@@ -244,13 +191,15 @@ Design *design_new(const Batch *dataset, const json_t *request, const char *grou
     g_autoptr(Design) design = classes ? design_start(dataset, request, error) : NULL;
     if (!design)
         return NULL;
-    g_autofree int *assigned = assign_classes(design, classes, g_str_equal(json_get_text(request, "visits"), "first"));
+    g_autofree int *assigned = assign_classes(design, classes, g_strcmp0(json_get_text(request, "visits"), "all") != 0);
     design->cohort = gather_cohort(dataset, design->specimens, assigned, true, error);
     if (!design->cohort ||
         (group_by && !g_str_equal(group_by, "subject") && !assign_groups(design->cohort, group_by, error)))
         return NULL;
-    join_duplicates(design);
-    for (size_t c = 0; c < 2; c++)
+    screen_duplicates(design->cohort, design->warnings);
+    design->cohort->n_classes = json_array_size(classes);
+    design->classes = g_new0(char *, json_array_size(classes) + 1);
+    for (size_t c = 0; c < json_array_size(classes); c++)
         design->classes[c] = labels_class_name(json_array_get(classes, c));
     design->summary = summarise(design, counts, classes);
     return g_steal_pointer(&design);
@@ -265,8 +214,9 @@ Design *design_of_everyone(const Batch *dataset, const json_t *request, GError *
     for (size_t i = 0; i < design->specimens->len; i++)
         assigned[i] = sample_is_control(((GPtrArray *)design->specimens->pdata[i])->pdata[0]) ? LEFT_OUT : 0;
     design->cohort = gather_cohort(dataset, design->specimens, assigned, false, error);
-    return design->cohort && design->cohort->n > 0 ? g_steal_pointer(&design)
-                                                   : fail_null(error, ERROR_INVALID, "no sample is left");
+    if (!design->cohort)
+        return NULL;
+    return design->cohort->n > 0 ? g_steal_pointer(&design) : fail_null(error, ERROR_INVALID, "no sample is left");
 }
 
 void design_free(Design *design)
@@ -275,8 +225,7 @@ void design_free(Design *design)
         return;
     cohort_free(design->cohort);
     g_clear_pointer(&design->specimens, g_ptr_array_unref);
-    g_free(design->classes[0]);
-    g_free(design->classes[1]);
+    g_strfreev(design->classes);
     json_decref(design->summary);
     json_decref(design->warnings);
     g_free(design);

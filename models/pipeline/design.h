@@ -10,23 +10,22 @@
 
 #define EXCLUDE_PARAM {"exclude", PARAM_TEXTS, .help = "Samples or subjects to leave out, such as outliers."}
 
-#define DESIGN_PARAMS \
-    EXCLUDE_PARAM, \
-    {"positive", PARAM_TEXTS, "It is the label, or the labels, of the class to detect.", .required = true}, \
+#define CLASS_PARAMS \
+    {"positive", PARAM_TEXTS, .help = "The label, or the labels, of the class to detect."}, \
     {"negative", PARAM_TEXTS, .help = "The other class. By default the only other label."}, \
-    {"visits", PARAM_TEXT, "Use each subject's first labelled visit, or all of them.", "\"first\"", \
-     .choices = "first all"}
+    EXCLUDE_PARAM
 // clang-format on
 
 typedef struct {
     GPtrArray *specimens; /* all of the dataset's */
     Cohort *cohort;       /* those that take part; without rows where the dataset's values were not loaded */
-    char *classes[2];     /* the names of the negative and the positive class */
+    char **classes;       /* their names; of two, the negative and then the positive */
     json_t *summary;      /* who took part and who was left out */
     json_t *warnings;
 } Design;
 
-/* `request` holds DESIGN_PARAMS, resolved. `group_by` may be NULL. The design borrows the dataset. */
+/* `request` holds CLASS_PARAMS, and may hold `classes` and `visits`. `group_by` may be NULL. The design borrows the
+ * dataset. */
 Design *design_new(const Batch *dataset, const json_t *request, const char *group_by, GError **error);
 
 /* Every specimen but the controls and those in EXCLUDE_PARAM, all in class 0. */

@@ -1,6 +1,7 @@
 #include "models/pipeline/findings.h"
 
 #include "models/stats/hypothesis.h"
+#include "models/stats/merit.h"
 
 #include <math.h>
 
@@ -66,7 +67,7 @@ json_t *findings_class_means(const Cohort *cohort, const char *const *classes)
 {
     json_t *means = json_object();
     g_autofree bool *in_class = g_new(bool, cohort->n);
-    for (int label = 1; label >= 0; label--) {
+    for (int label = 0; classes[label]; label++) {
         for (size_t i = 0; i < cohort->n; i++)
             in_class[i] = cohort->members[i].label == label;
         g_autoptr(Cohort) members = cohort_select(cohort, in_class);
@@ -141,4 +142,58 @@ json_t *findings_search(const Recipe *recipe, const Validation *validation)
                                                     json_count(validation->chosen[c])));
     return json_pack("{so so}", "chosen", recipe_describe_candidate(recipe, validation->final->candidate), "candidates",
                      candidates);
+}
+
+static json_t *count_biotypes(const Layout *layout)
+{
+    json_t *counts = json_object();
+    for (size_t j = 0; j < layout->width; j++)
+        json_increment(counts, *layout->biotypes[j] ? layout->biotypes[j] : "unknown");
+    return counts;
+}
+
+json_t *findings_selection(const GPtrArray *stages, const Validation *validation)
+{
+    const Layout *offered = NULL;
+    const Layout *chosen = validation->final->features->layout;
+    for (size_t s = 0; s < stages->len; s++) {
+        const Stage *stage = stages->pdata[s];
+        offered = stage->method->selects ? stage->in : offered;
+    }
+    if (!offered || !chosen->names)
+        return json_object();
+    double folds = 0;
+    for (size_t c = 0; c < (validation->final->search_table ? validation->final->search_table->rows : 1); c++)
+        folds += (double)validation->chosen[c];
+    json_t *selected = json_array();
+    for (size_t j = 0; j < chosen->width; j++) {
+        json_t *entry = layout_describe_feature(chosen, j);
+        json_object_set_new(entry, "share_of_folds",
+                            json_figure((double)json_get_count(validation->features, chosen->names[j]) / folds));
+        json_array_append_new(selected, entry);
+    }
+    json_t *biotypes = offered->biotypes && chosen->biotypes ? json_pack("{so so}", "offered", count_biotypes(offered),
+                                                                         "selected", count_biotypes(chosen))
+                                                             : NULL;
+    return json_pack("{so so*}", "selected", selected, "biotypes", biotypes);
+}
+
+json_t *findings_comparison(const Recipe *recipe, const Validation *validation, const char *const *classes)
+{
+    static const char *const figures[] = {"auc", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv",
+                                          "f1",  "mcc"};
+    const Part *learner = recipe_learner(recipe);
+    json_t *table = validation->rivals->len > 0 ? json_array() : NULL;
+    for (size_t option = 0; option < validation->rivals->len; option++) {
+        size_t wins = 0;
+        for (size_t c = 0; c < recipe->n_candidates; c++)
+            wins += part_setting(learner, c).option == option ? validation->chosen[c] : 0;
+        g_autoptr(json_t) merit = merit_describe(validation->rivals->pdata[option], NULL, classes);
+        json_t *row = json_pack("{ss so}", "learner", g_array_index(learner->options, Option, option).method->name,
+                                "folds_that_chose_it", json_count(wins));
+        for (size_t f = 0; f < G_N_ELEMENTS(figures); f++)
+            json_object_set(row, figures[f], json_object_get(merit, figures[f]));
+        json_array_append_new(table, row);
+    }
+    return table;
 }

@@ -16,6 +16,7 @@ typedef struct {
     size_t candidate;
     GPtrArray *stages;    /* from the problem's first part to the learner */
     Cohort *features;     /* the training cohort as the learner saw it; it must not outlive that cohort */
+    Cohort *staged;       /* what the search saw, which `features` may be a view of */
     Matrix *search_table; /* each candidate's inner AUC and loss, or NULL without a search */
 } Fit;
 
@@ -24,7 +25,10 @@ Fit *fit_new(const Problem *problem, const Cohort *training, Random random, GErr
 void fit_free(Fit *fit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fit, fit_free)
 
-/* Writes the score of each member that `wanted` marks, or of all for NULL. */
+/* In a search among learners, the best setting of one of them, fitted on the features of the winner. */
+Stage *fit_rival(const Problem *problem, const Fit *fit, size_t option, Random random, GError **error);
+
+/* Writes the scores of each member that `wanted` marks, or of all for NULL. */
 bool fit_score(const Fit *fit, const Cohort *cohort, const bool *wanted, double *scores, GError **error);
 
 /* A calibration for a candidate, from refits on inner folds that played no part in choosing it. */

@@ -1,9 +1,6 @@
 #include "models/pipeline/labels.h"
 
-static void increment(json_t *counts, const char *key)
-{
-    json_object_set_new(counts, key, json_count(json_get_count(counts, key) + 1));
-}
+enum { MOST_CLASSES = 30 };
 
 static const char *commonest(json_t *counts)
 {
@@ -26,8 +23,8 @@ json_t *labels_count_subjects(const GPtrArray *samples)
         g_autofree char *folded = g_utf8_casefold(sample->fields[FIELD_LABEL], -1);
         if (!json_object_get(seen, folded))
             json_object_set_new(seen, folded, json_pack("[{} {}]"));
-        increment(json_array_get(json_object_get(seen, folded), 0), sample->fields[FIELD_LABEL]);
-        increment(json_array_get(json_object_get(seen, folded), 1), sample_subject(sample));
+        json_increment(json_array_get(json_object_get(seen, folded), 0), sample->fields[FIELD_LABEL]);
+        json_increment(json_array_get(json_object_get(seen, folded), 1), sample_subject(sample));
     }
     json_t *counts = json_object();
     const char *folded = NULL;
@@ -66,14 +63,43 @@ static bool check_labels(const json_t *labels, const char *field, const json_t *
             return fail(error, ERROR_INVALID, "`%s` names the label \"%s\", but the dataset's labels are: %.500s",
                         field, label, *listed ? listed : "none");
         if (lists_label(others, label))
-            return fail(error, ERROR_INVALID, "the label \"%s\" is both `positive` and `negative`", label);
+            return fail(error, ERROR_INVALID, "the label \"%s\" is in both of two classes", label);
     }
     return true;
+}
+
+/* Each item is a label, or a list of labels that make one class. */
+static json_t *resolve_several(const json_t *given, const json_t *present, GError **error)
+{
+    static const Param one[] = {{"classes", PARAM_TEXTS, "Each is a label or a list of labels.", .required = true},
+                                {0}};
+    if (json_array_size(given) < 2 || json_array_size(given) > MOST_CLASSES)
+        return fail_null(error, ERROR_INVALID, "`classes` lists 2 to %d labels", MOST_CLASSES);
+    g_autoptr(json_t) classes = json_array();
+    g_autoptr(json_t) taken = json_array();
+    for (size_t c = 0; c < json_array_size(given); c++) {
+        g_autoptr(json_t) item = json_pack("{sO}", "classes", json_array_get(given, c));
+        g_autoptr(json_t) checked = params_resolve(one, item, error);
+        json_t *labels = json_object_get(checked, "classes");
+        if (!labels || !check_labels(labels, "classes", present, taken, error))
+            return NULL;
+        json_array_append(classes, labels);
+        json_array_extend(taken, labels);
+    }
+    return g_steal_pointer(&classes);
 }
 
 json_t *labels_resolve_classes(json_t *counts, const json_t *request, GError **error)
 {
     g_autoptr(json_t) present = json_keys(counts);
+    const json_t *several = json_object_get(request, "classes");
+    if (several && (json_object_get(request, "positive") || json_object_get(request, "negative")))
+        return fail_null(error, ERROR_INVALID, "give `classes`, or `positive` and `negative`, but not both");
+    if (several)
+        return resolve_several(several, present, error);
+    if (!json_object_get(request, "positive"))
+        return fail_null(error, ERROR_INVALID,
+                         "`positive` is required: the label, or the labels, of the class to detect");
     json_t *positive = json_object_get(request, "positive");
     json_t *negative = json_object_get(request, "negative");
     if (!check_labels(positive, "positive", present, NULL, error) ||

@@ -6,7 +6,8 @@
 /* {label: subjects}, each label in its commonest spelling. */
 json_t *labels_count_subjects(const GPtrArray *samples);
 
-/* A list with the labels of each class: the negative one, and then the positive. `counts` are the dataset's. */
+/* A list with the labels of each class: the negative one and then the positive, or those in the request's
+ * `classes`. `counts` are the dataset's. */
 json_t *labels_resolve_classes(json_t *counts, const json_t *request, GError **error);
 
 /* The class that has a label, or -1. */

@@ -8,7 +8,9 @@
 typedef struct {
     GPtrArray *stages;
     Calibration calibration;
-    Matrix *usually_missing; /* 1 for the cells of its needs that training samples often lacked; NULL for none */
+    Matrix *usually_missing; /* 1 for the cells of its needs that most training samples lacked, and 2 where all did;
+                                NULL for none */
+    bool *decisive;          /* marks the features of its needs that a step selected; NULL where none does */
     json_t *about; /* "recipe" without searches, "layout", "classes" (negative first), "declared" and "merit" */
 } Model;
 
@@ -28,6 +30,9 @@ void model_note_missing(Model *model, const Cohort *training);
 
 /* Fails, saying why, where the upload declares another assay, specimen type, unit or scale than the model's. */
 bool model_accepts(const Model *model, const Batch *batch, GError **error);
+
+/* {"score", "probability"}, or for more than two classes "scores" and "probabilities" by class. */
+json_t *model_describe_scores(const Model *model, const double *scores, const double *probabilities);
 
 /* {"score", "probability", "call", "flags", "details"} for the replicates of one specimen. It is
  * indeterminate where they lack more than a fifth of the values that training samples had. */

@@ -11,6 +11,9 @@ const Param plan_params[] = {
      .high = 9999},
     {"inner_folds", PARAM_INTEGER, "Folds within each training fold, for searches and calibration.", "5", .low = 2,
      .high = 20},
+    {"search", PARAM_TEXT,
+     "`nested` refits every step in the inner folds; `staged` fits those before the search once in each training fold.",
+     "\"nested\"", .choices = "nested staged"},
     {"calibration", PARAM_TEXT,
      "`nested` refits within each fold to place the threshold; `boundary` saves that and keeps the learner's own.",
      "\"nested\"", .choices = "nested boundary"},
@@ -46,6 +49,7 @@ Plan *plan_parse(const json_t *defaults, const json_t *requested, GError **error
         .inner_folds = json_get_count(fields, "inner_folds"),
         .test_fraction = json_get_number(fields, "test_fraction"),
         .nested_calibration = g_str_equal(json_get_text(fields, "calibration"), "nested"),
+        .staged_search = g_str_equal(json_get_text(fields, "search"), "staged"),
         .group_by = json_get_text(fields, "group_by"),
     };
     return g_memdup2(&plan, sizeof plan);

@@ -10,7 +10,7 @@ typedef struct {
     Scheme scheme;
     size_t folds, repeats, permutations, inner_folds;
     double test_fraction;
-    bool nested_calibration;
+    bool nested_calibration, staged_search;
     const char *group_by; /* or NULL */
 } Plan;
 

@@ -29,32 +29,35 @@ static json_t *load_named(const char *name, GError **error)
     return json_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
-static GPtrArray *settings_new(void)
+static void option_clear(void *option)
 {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
+    json_decref(((Option *)option)->params);
 }
 
-static bool expand_settings(Part *part, size_t *n_candidates, GError **error)
+static void setting_clear(void *setting)
 {
-    part->settings = settings_new();
-    g_ptr_array_add(part->settings, json_copy(part->params));
+    json_decref(((Setting *)setting)->params);
+}
+
+/* Counts through the searched values like an odometer, the last fastest. */
+static bool expand_settings(Part *part, Option option, size_t room, GError **error)
+{
+    size_t count = 1;
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach (part->params, name, value) {
-        const json_t *values = param_candidates(value);
-        if (!values)
-            continue;
-        *n_candidates *= json_array_size(values);
-        if (*n_candidates > LIMIT_CANDIDATES)
-            return fail(error, ERROR_INVALID, "the searches combine to more than %zu candidates", LIMIT_CANDIDATES);
-        g_autoptr(GPtrArray) earlier = g_steal_pointer(&part->settings);
-        part->settings = settings_new();
-        for (size_t s = 0; s < earlier->len; s++)
-            for (size_t v = 0; v < json_array_size(values); v++) {
-                json_t *setting = json_copy(earlier->pdata[s]);
-                json_object_set(setting, name, json_array_get(values, v));
-                g_ptr_array_add(part->settings, setting);
-            }
+    json_object_foreach (option.params, name, value)
+        count = MIN(count * MAX(json_array_size(param_candidates(value)), 1), LIMIT_CANDIDATES + 1);
+    if (part->settings->len + count > room)
+        return fail(error, ERROR_INVALID, "the searches combine to more than %zu candidates", LIMIT_CANDIDATES);
+    for (size_t s = 0; s < count; s++) {
+        Setting setting = {option.method, json_copy(option.params), part->options->len - 1};
+        size_t stride = count;
+        json_object_foreach (option.params, name, value) {
+            size_t choices = json_array_size(param_candidates(value));
+            if (choices > 0 && (stride /= choices) > 0)
+                json_object_set(setting.params, name, json_array_get(param_candidates(value), s / stride % choices));
+        }
+        g_array_append_val(part->settings, setting);
     }
     return true;
 }
@@ -66,26 +69,43 @@ static const char *overridden_param(const char *key, const Method *method)
     return g_str_has_prefix(key, method->name) && key[length] == '.' ? key + length + 1 : NULL;
 }
 
-static bool add_part(Recipe *recipe, const char *kind, const json_t *entry, const json_t *overrides, GError **error)
+static bool add_option(Recipe *recipe, const char *kind, const json_t *entry, const json_t *overrides, GError **error)
 {
     const char *name = json_get_text(entry, kind);
     if (!name)
         return fail(error, ERROR_INVALID, "each %s is an object that names it, as in {\"%s\": \"NAME\"}", kind, kind);
-    Part *part = &recipe->parts[recipe->n_parts++];
-    part->method = method_find(g_str_equal(kind, "step") ? all_steps : all_learners, kind, name, error);
-    if (!part->method)
+    Option option = {method_find(g_str_equal(kind, "step") ? all_steps : all_learners, kind, name, error), NULL};
+    if (!option.method)
         return false;
     g_autoptr(json_t) given = json_copy((json_t *)entry);
     json_object_del(given, kind);
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)overrides, key, value)
-        if (overridden_param(key, part->method))
-            json_object_set(given, overridden_param(key, part->method), value);
-    part->params = params_resolve_searchable(part->method->params, given, error);
-    if (!part->params)
+        if (overridden_param(key, option.method))
+            json_object_set(given, overridden_param(key, option.method), value);
+    option.params = params_resolve_searchable(option.method->params, given, error);
+    if (!option.params)
         return fail_within(error, "%s %s: ", kind, name);
-    return expand_settings(part, &recipe->n_candidates, error);
+    Part *part = &recipe->parts[recipe->n_parts - 1];
+    g_array_append_val(part->options, option);
+    return expand_settings(part, option, LIMIT_CANDIDATES / recipe->n_candidates, error);
+}
+
+static bool add_part(Recipe *recipe, const char *kind, const json_t *entry, const json_t *overrides, GError **error)
+{
+    Part *part = &recipe->parts[recipe->n_parts++];
+    *part = (Part){g_array_new(FALSE, FALSE, sizeof(Option)), g_array_new(FALSE, FALSE, sizeof(Setting)), 1};
+    g_array_set_clear_func(part->options, option_clear);
+    g_array_set_clear_func(part->settings, setting_clear);
+    const json_t *several = g_str_equal(kind, "learner") ? param_candidates(entry) : NULL;
+    if (json_array_size(several) > LIMIT_STEPS)
+        return fail(error, ERROR_INVALID, "at most %zu learners can be compared", LIMIT_STEPS);
+    for (size_t i = 0; i < MAX(json_array_size(several), 1); i++)
+        if (!add_option(recipe, kind, several ? json_array_get(several, i) : entry, overrides, error))
+            return false;
+    recipe->n_candidates *= part->settings->len;
+    return true;
 }
 
 static bool check_overrides(const Recipe *recipe, const json_t *overrides, GError **error)
@@ -93,10 +113,11 @@ static bool check_overrides(const Recipe *recipe, const json_t *overrides, GErro
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)overrides, key, value) {
-        size_t p = 0;
-        while (p < recipe->n_parts && !overridden_param(key, recipe->parts[p].method))
-            p++;
-        if (p == recipe->n_parts)
+        bool used = false;
+        for (const Part *part = recipe->parts; part < recipe->parts + recipe->n_parts; part++)
+            for (size_t o = 0; o < part->options->len; o++)
+                used |= overridden_param(key, g_array_index(part->options, Option, o).method) != NULL;
+        if (!used)
             return fail(error, ERROR_INVALID,
                         "`set` has `%.100s`, which names no step or learner of this recipe; write METHOD.PARAMETER",
                         key);
@@ -157,24 +178,35 @@ void recipe_free(Recipe *recipe)
     if (!recipe)
         return;
     for (size_t p = 0; p < recipe->n_parts; p++) {
-        json_decref(recipe->parts[p].params);
-        g_clear_pointer(&recipe->parts[p].settings, g_ptr_array_unref);
+        g_array_unref(recipe->parts[p].options);
+        g_array_unref(recipe->parts[p].settings);
     }
     json_decref(recipe->fields);
     g_free(recipe->parts);
     g_free(recipe);
 }
 
-json_t *part_setting(const Part *part, size_t candidate)
+Setting part_setting(const Part *part, size_t candidate)
 {
-    return part->settings->pdata[candidate / part->stride % part->settings->len];
+    return g_array_index(part->settings, Setting, candidate / part->stride % part->settings->len);
+}
+
+static json_t *entry_to_json(const char *kind, const Method *method, json_t *params)
+{
+    json_t *entry = json_pack("{ss}", kind, method->name);
+    json_object_update(entry, params);
+    return entry;
 }
 
 static json_t *part_to_json(const Part *part, const char *kind, size_t candidate)
 {
-    json_t *entry = json_pack("{ss}", kind, part->method->name);
-    json_object_update(entry, candidate == EVERY_CANDIDATE ? part->params : part_setting(part, candidate));
-    return entry;
+    if (candidate != EVERY_CANDIDATE)
+        return entry_to_json(kind, part_setting(part, candidate).method, part_setting(part, candidate).params);
+    g_autoptr(json_t) options = json_array();
+    for (size_t o = 0; o < part->options->len; o++)
+        json_array_append_new(options, entry_to_json(kind, g_array_index(part->options, Option, o).method,
+                                                     g_array_index(part->options, Option, o).params));
+    return part->options->len > 1 ? json_pack("{sO}", "search", options) : json_incref(json_array_get(options, 0));
 }
 
 json_t *recipe_to_json(const Recipe *recipe, size_t candidate)
@@ -192,12 +224,15 @@ json_t *recipe_describe_candidate(const Recipe *recipe, size_t candidate)
 {
     json_t *values = json_object();
     for (const Part *part = recipe->parts; part < recipe->parts + recipe->n_parts; part++) {
+        Setting setting = part_setting(part, candidate);
+        if (part->options->len > 1)
+            json_object_set_new(values, "learner", json_string(setting.method->name));
         const char *name = NULL;
         json_t *value = NULL;
-        json_object_foreach (part->params, name, value) {
-            g_autofree char *key = g_strconcat(part->method->name, ".", name, NULL);
+        json_object_foreach (g_array_index(part->options, Option, setting.option).params, name, value) {
+            g_autofree char *key = g_strconcat(setting.method->name, ".", name, NULL);
             if (param_candidates(value))
-                json_object_set(values, key, json_object_get(part_setting(part, candidate), name));
+                json_object_set(values, key, json_object_get(setting.params, name));
         }
     }
     return values;
@@ -206,7 +241,8 @@ json_t *recipe_describe_candidate(const Recipe *recipe, size_t candidate)
 size_t recipe_count_fixed(const Recipe *recipe)
 {
     size_t fixed = 0;
-    while (recipe->parts[fixed].method->learns == LEARNS_NOTHING && recipe->parts[fixed].settings->len == 1)
+    while (part_setting(&recipe->parts[fixed], 0).method->learns == LEARNS_NOTHING &&
+           recipe->parts[fixed].settings->len == 1)
         fixed++;
     return fixed;
 }

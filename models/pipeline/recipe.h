@@ -3,11 +3,22 @@
 
 #include "models/base/method.h"
 
+/* A method as the recipe writes it. A part has one, unless it is a search among learners. */
 typedef struct {
     const Method *method;
-    json_t *params;      /* as written, with the defaults filled in */
-    GPtrArray *settings; /* every combination of its searched values */
-    size_t stride;       /* candidates that pass before its setting changes */
+    json_t *params; /* with the defaults filled in */
+} Option;
+
+/* One combination of an option's searched values. */
+typedef struct {
+    const Method *method;
+    json_t *params;
+    size_t option;
+} Setting;
+
+typedef struct {
+    GArray *options, *settings;
+    size_t stride; /* candidates that pass before its setting changes */
 } Part;
 
 /* A candidate is a number that picks one setting of each part. */
@@ -29,7 +40,12 @@ Recipe *recipe_of_steps(const char *modality, json_t *steps, GError **error);
 void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
 
-json_t *part_setting(const Part *part, size_t candidate);
+Setting part_setting(const Part *part, size_t candidate);
+
+static inline const Part *recipe_learner(const Recipe *recipe)
+{
+    return &recipe->parts[recipe->n_parts - 1];
+}
 
 #define EVERY_CANDIDATE SIZE_MAX
 

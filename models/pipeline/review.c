@@ -7,7 +7,7 @@ static bool check_side(const Recipe *recipe, const Cohort *cohort, Side side, js
 {
     const Method *user = NULL;
     for (const Part *part = recipe->parts; part < recipe->parts + recipe->n_parts; part++)
-        user = part->method->needs[side] ? part->method : user;
+        user = part_setting(part, 0).method->needs[side] ? part_setting(part, 0).method : user;
     bool present = false;
     for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++)
         for (size_t r = 0; r < member->specimen->len; r++) {
@@ -23,12 +23,13 @@ static bool check_side(const Recipe *recipe, const Cohort *cohort, Side side, js
 }
 
 /* The layout after a part, where that is known before fitting. Otherwise NULL, with or without an error. */
-static Layout *check_part(const Part *part, const Layout *in, size_t rows, GError **error)
+static Layout *check_part(const Part *part, const Layout *in, size_t rows, size_t n_classes, GError **error)
 {
-    const Method *method = part->method;
     g_autoptr(Layout) out = NULL;
     for (size_t s = 0; s < part->settings->len; s++) {
-        g_autoptr(Stage) stage = stage_new(method, part->settings->pdata[s], in, error);
+        const Method *method = g_array_index(part->settings, Setting, s).method;
+        g_autoptr(Stage) stage =
+            stage_new(method, g_array_index(part->settings, Setting, s).params, in, n_classes, error);
         if (!stage || !stage_check(stage, rows, error) ||
             (method->learns == LEARNS_NOTHING && !stage_prepare(stage, error)))
             return NULL;
@@ -38,8 +39,23 @@ static Layout *check_part(const Part *part, const Layout *in, size_t rows, GErro
     return g_steal_pointer(&out);
 }
 
-bool recipe_check(const Recipe *recipe, const Cohort *cohort, json_t *warnings, GError **error)
+static bool check_order(const Recipe *recipe, GError **error)
 {
+    for (size_t p = 0; p < recipe->n_parts; p++)
+        for (size_t before = 0; before < p; before++) {
+            const Method *method = part_setting(&recipe->parts[p], 0).method;
+            const char *earlier = part_setting(&recipe->parts[before], 0).method->name;
+            if (method->may_follow && !strstr(method->may_follow, earlier))
+                return fail(error, ERROR_INVALID, "%s has to come before %s; it may follow only: %s", method->name,
+                            earlier, method->may_follow);
+        }
+    return true;
+}
+
+bool recipe_check(const Recipe *recipe, const Cohort *cohort, double share, json_t *warnings, GError **error)
+{
+    if (!check_order(recipe, error))
+        return false;
     for (Side side = 0; side < N_SIDES; side++)
         if (!check_side(recipe, cohort, side, warnings, error))
             return false;
@@ -49,11 +65,11 @@ bool recipe_check(const Recipe *recipe, const Cohort *cohort, json_t *warnings, 
     GError *mismatch = NULL;
     g_autoptr(Layout) layout = layout_ref(cohort->layout);
     for (size_t p = 0, work = 0; layout && p < recipe->n_parts; p++) {
-        work += layout->width * recipe->parts[p].settings->len;
+        work += part_setting(&recipe->parts[p], 0).method->learns ? 0 : layout->width * recipe->parts[p].settings->len;
         if (work > MOST_EARLY_WORK)
             break;
         g_autoptr(Layout) in = g_steal_pointer(&layout);
-        layout = check_part(&recipe->parts[p], in, rows, &mismatch);
+        layout = check_part(&recipe->parts[p], in, (size_t)((double)rows * share + 1e-9), cohort->n_classes, &mismatch);
     }
     if (mismatch)
         g_propagate_prefixed_error(error, mismatch, "the steps do not fit the dataset: ");
@@ -83,6 +99,8 @@ bool chain_review(const GPtrArray *stages, size_t first, Review review, GError *
     g_autoptr(Cohort) current = cohort_select(review.input, NULL);
     for (size_t s = first; s < end; s++) {
         const Stage *stage = stages->pdata[s];
+        if (stage->idle)
+            continue;
         g_autoptr(Cohort) input = g_steal_pointer(&current);
         current = stage_apply_all(stage, input, review.members, error);
         Review own = {input, current, json_object_get(review.findings, stage->method->name), review.members,

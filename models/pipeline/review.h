@@ -4,8 +4,8 @@
 #include "models/pipeline/chain.h"
 
 /* Finds what it can without values: steps that do not fit the layout or the cohort's size, in every setting, and side
- * files that are needed and absent. Warns of side files that no step uses. */
-bool recipe_check(const Recipe *recipe, const Cohort *cohort, json_t *warnings, GError **error);
+ * files that are needed and absent. Warns of side files that no step uses. `share` of the cohort is fitted on. */
+bool recipe_check(const Recipe *recipe, const Cohort *cohort, double share, json_t *warnings, GError **error);
 
 /* Adds each stage's findings under its name. `review.input` is what goes into the stage `first`; from there on, the
  * stages that can review their training cohort do, and their details go to its members. */

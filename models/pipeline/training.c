@@ -14,7 +14,10 @@ const Param training_params[] = {
     {"dataset", PARAM_TEXT, "It is the id of the dataset to train on.", .required = true},
     {"recipe", PARAM_ANY, "It is a name from GET /v1/recipes, or a recipe object.", .required = true},
     {"set", PARAM_OBJECT, .help = "Overrides single parameters, as in {\"pca.components\": 3}."},
-    DESIGN_PARAMS,
+    CLASS_PARAMS,
+    {"visits", PARAM_TEXT, "Use each subject's first labelled visit, or all of them.", "\"first\"",
+     .choices = "first all"},
+    {"classes", PARAM_LIST, .help = "Instead of `positive`, for three or more: each a label or a list of labels."},
     SEED_PARAM,
     {"validation", PARAM_OBJECT, .help = "Overrides the recipe's validation."},
     {"subgroups", PARAM_LIST, .help = "Covariates, or {\"covariate\", \"cuts\"}, to report the merit by."},
@@ -30,7 +33,7 @@ static bool check_class_sizes(const Training *training, GError **error)
 {
     const Plan *plan = training->plan;
     size_t needed = MAX(plan->scheme == SCHEME_K_FOLD ? plan->folds : 0, FEWEST_TRAINING_SUBJECTS + 1);
-    for (int label = 0; label < 2; label++) {
+    for (int label = 0; classes_of(training)[label]; label++) {
         size_t subjects = cohort_count_subjects(training->design->cohort, label, NULL);
         if (subjects < needed)
             return fail(error, ERROR_INVALID,
@@ -61,6 +64,18 @@ static bool check_splits(const Training *training, GError **error)
     return true;
 }
 
+/* About what share of the cohort the smallest fit gets. */
+static double smallest_share(const Training *training)
+{
+    const Plan *plan = training->plan;
+    double groups = (double)cohort_count_groups(training->design->cohort);
+    double held = plan->scheme == SCHEME_HOLD_OUT
+                      ? plan->test_fraction
+                      : 1 / (plan->scheme == SCHEME_K_FOLD ? fmin((double)plan->folds, groups) : groups);
+    bool refits = plan->nested_calibration || (training->recipe->n_candidates > 1 && !plan->staged_search);
+    return (1 - held) * (refits ? 1 - 1 / (double)plan->inner_folds : 1);
+}
+
 Training *training_new(const Batch *dataset, const json_t *request, GError **error)
 {
     g_autoptr(Training) training = g_new0(Training, 1);
@@ -76,8 +91,11 @@ Training *training_new(const Batch *dataset, const json_t *request, GError **err
     training->plan = plan_parse(json_object_get(fields, "validation"), json_object_get(request, "validation"), error);
     training->design = training->plan ? design_new(dataset, request, training->plan->group_by, error) : NULL;
     if (!training->design || !check_class_sizes(training, error) || !check_splits(training, error) ||
-        !recipe_check(training->recipe, training->design->cohort, training->design->warnings, error))
+        !recipe_check(training->recipe, training->design->cohort, smallest_share(training), training->design->warnings,
+                      error))
         return NULL;
+    if (training->design->cohort->n_classes > 2 && json_array_size(json_object_get(request, "subgroups")) > 0)
+        return fail_null(error, ERROR_INVALID, "`subgroups` are for models of two classes");
     training->subgroups = subgroups_parse(training->design->cohort, json_object_get(request, "subgroups"), error);
     return training->subgroups ? g_steal_pointer(&training) : NULL;
 }
@@ -100,7 +118,7 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
     json_t *warnings = json_copy(training->design->warnings);
     if (!(json_get_number(json_object_get(merit, "auc"), "low") > 0.5))
         json_append_text(warnings, "the AUC's interval includes 0.5, so the model may be no better than chance");
-    for (int label = 1; label >= 0; label--)
+    for (int label = 0; classes_of(training)[label]; label++)
         if (cohort_count_subjects(cohort, label, NULL) < SMALL_CLASS)
             json_append_text(warnings, "\"%s\" has only %zu subjects, so every figure is uncertain",
                              classes_of(training)[label], cohort_count_subjects(cohort, label, NULL));
@@ -110,7 +128,7 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
         json_append_text(warnings, "`%s` has only %zu groups, so each was held out in turn", plan->group_by,
                          cohort_count_groups(cohort));
     const json_t *counts = json_object_get(merit, "confusion");
-    for (int label = 0; label < 2; label++)
+    for (int label = 0; cohort->n_classes == 2 && label < 2; label++)
         if (json_get_count(counts, label ? "tp" : "tn") == 0)
             json_append_text(warnings, "in validation, no subject of \"%s\" was called that",
                              classes_of(training)[label]);
@@ -124,11 +142,10 @@ static Model *assemble_model(const Training *training, GPtrArray *fixed, const V
     json_t *recipe = recipe_to_json(training->recipe, validation->final->candidate);
     json_object_set(recipe, "validation", training->plan->fields);
     g_ptr_array_extend_and_steal(fixed, g_steal_pointer(&validation->final->stages));
-    Model *model =
-        model_new(g_ptr_array_ref(fixed), calibration_fit(validation->predictions, !training->plan->nested_calibration),
-                  json_pack("{so so s[ss] sO so}", "recipe", recipe, "layout",
-                            layout_to_json(training->dataset->layout), "classes", classes_of(training)[0],
-                            classes_of(training)[1], "declared", training->dataset->declared, "merit", merit));
+    Model *model = model_new(
+        g_ptr_array_ref(fixed), calibration_fit(validation->predictions, !training->plan->nested_calibration),
+        json_pack("{so so so sO so}", "recipe", recipe, "layout", layout_to_json(training->dataset->layout), "classes",
+                  json_texts(training->design->classes), "declared", training->dataset->declared, "merit", merit));
     model_note_missing(model, training->design->cohort);
     return model;
 }
@@ -136,12 +153,16 @@ static Model *assemble_model(const Training *training, GPtrArray *fixed, const V
 static json_t *write_card(const Training *training, const Model *model, json_t *apparent)
 {
     json_t *merit = json_object_get(model->about, "merit");
-    return json_pack("{ss sO so s{ss ss} sO so sO s{sf so} sO sO so}", "modality", model_modality(model), "recipe",
-                     json_object_get(model->about, "recipe"), "seed", json_count(training->seed), "classes", "positive",
-                     classes_of(training)[1], "negative", classes_of(training)[0], "cohort", training->design->summary,
-                     "needs", layout_summarise(model_needs(model)), "declared", training->dataset->declared,
-                     "threshold", "probability", 0.5, "score", json_figure(calibration_boundary(model->calibration)),
-                     "merit", merit, "apparent", apparent, "warnings", list_warnings(training, merit));
+    json_t *card = json_pack("{ss sO so sO sO so sO sO sO so}", "modality", model_modality(model), "recipe",
+                             json_object_get(model->about, "recipe"), "seed", json_count(training->seed), "classes",
+                             json_object_get(model->about, "classes"), "cohort", training->design->summary, "needs",
+                             layout_summarise(model_needs(model)), "declared", training->dataset->declared, "merit",
+                             merit, "apparent", apparent, "warnings", list_warnings(training, merit));
+    if (training->design->cohort->n_classes == 2)
+        json_object_update_new(card, json_pack("{ss ss s{sf so}}", "positive", classes_of(training)[1], "negative",
+                                               classes_of(training)[0], "threshold", "probability", 0.5, "score",
+                                               json_figure(calibration_boundary(model->calibration))));
+    return card;
 }
 
 static void add_finding(json_t *findings, const char *name, json_t *finding)
@@ -164,28 +185,39 @@ static void describe_covariates(const Training *training, const Predictions *pre
     add_finding(findings, "score_against_covariates", against);
 }
 
-static json_t *gather_findings(const Training *training, const Validation *validation)
+static json_t *gather_findings(const Training *training, const Model *model, const Validation *validation)
 {
     json_t *findings = json_object();
     const Cohort *prepared = validation->predictions->cohort;
     if (prepared->layout->n_axes > 0)
         add_finding(findings, "class_means", findings_class_means(prepared, classes_of(training)));
-    add_finding(findings, "group_means", findings_group_means(validation->final->features, classes_of(training)));
-    add_finding(findings, "scores", findings_scores(validation->predictions, classes_of(training)));
+    json_object_update_new(findings, findings_selection(model->stages, validation));
+    add_finding(findings, "comparison", findings_comparison(training->recipe, validation, classes_of(training)));
     add_finding(findings, "search", findings_search(training->recipe, validation));
     add_finding(findings, "permutation_aucs", json_figures(validation->null_aucs->data, validation->null_aucs->cols));
+    if (prepared->n_classes > 2)
+        return findings;
+    add_finding(findings, "group_means", findings_group_means(validation->final->features, classes_of(training)));
+    add_finding(findings, "scores", findings_scores(validation->predictions, classes_of(training)));
     describe_covariates(training, validation->predictions, findings);
     return findings;
 }
 
-static json_t *describe_members(const Training *training, const Predictions *predictions)
+static json_t *describe_members(const Model *model, const Predictions *predictions)
 {
     json_t *members = json_array();
-    for (size_t i = 0; i < predictions->cohort->n; i++)
-        json_array_append_new(members, json_pack("{ss so so}", "class",
-                                                 classes_of(training)[predictions->cohort->members[i].label], "score",
-                                                 json_figure(predictions_mean(predictions->scores, i)), "probability",
-                                                 json_figure(predictions_mean(predictions->probabilities, i))));
+    g_autoptr(Matrix) means = matrix_new(2, predictions->width);
+    for (size_t i = 0; i < predictions->cohort->n; i++) {
+        for (size_t c = 0; c < means->cols; c++) {
+            matrix_row(means, 0)[c] = predictions_mean(predictions->scores, i * means->cols + c);
+            matrix_row(means, 1)[c] = predictions_mean(predictions->probabilities, i * means->cols + c);
+        }
+        json_t *member = model_describe_scores(model, matrix_row(means, 0), matrix_row(means, 1));
+        json_object_set(
+            member, "class",
+            json_array_get(json_object_get(model->about, "classes"), (size_t)predictions->cohort->members[i].label));
+        json_array_append_new(members, member);
+    }
     return members;
 }
 
@@ -206,10 +238,14 @@ Trained *training_run(const Training *training, Progress progress, GError **erro
     g_autoptr(Trained) trained = g_new(Trained, 1);
     trained->model = assemble_model(training, stages, validation);
     trained->card = write_card(training, trained->model, apparent);
-    trained->findings = gather_findings(training, validation);
-    trained->members = describe_members(training, validation->predictions);
-    Review review = {prepared, NULL, trained->findings, trained->members, json_object_get(trained->card, "warnings")};
-    return chain_review(trained->model->stages, problem.first, review, error) ? g_steal_pointer(&trained) : NULL;
+    trained->findings = gather_findings(training, trained->model, validation);
+    trained->members = describe_members(trained->model, validation->predictions);
+    size_t first = problem.first;
+    for (size_t s = 0; s < problem.first; s++)
+        first = ((const Stage *)stages->pdata[s])->method->review ? 0 : first;
+    Review review = {first ? prepared : training->design->cohort, NULL, trained->findings, trained->members,
+                     json_object_get(trained->card, "warnings")};
+    return chain_review(trained->model->stages, first, review, error) ? g_steal_pointer(&trained) : NULL;
 }
 
 void trained_free(Trained *trained)

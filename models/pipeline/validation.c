@@ -23,24 +23,50 @@ Split *validation_split(const Plan *plan, const Cohort *cohort, size_t repeat, R
     return plan_split(plan, cohort, random_stream(random, "split", repeat));
 }
 
-Fit *validation_fold(const Problem *problem, const Cohort *cohort, const Split *split, size_t fold, Random random,
-                     double *scores, double *probabilities, GError **error)
+void predictions_calibrate(const Predictions *predictions, size_t repeat, const bool *wanted, Calibration calibration)
 {
-    g_autofree bool *kept = split_mask(split, cohort, fold, false);
-    g_autofree bool *held_out = split_mask(split, cohort, fold, true);
+    size_t width = predictions->width;
+    for (size_t i = 0; i < predictions->cohort->n; i++)
+        if (!wanted || wanted[i])
+            calibration_apply(calibration, matrix_row(predictions->scores, repeat) + i * width, width,
+                              matrix_row(predictions->probabilities, repeat) + i * width);
+}
+
+Fit *validation_fold(const Problem *problem, Fold fold, const Predictions *predictions, GError **error)
+{
+    const Cohort *cohort = predictions->cohort;
+    g_autofree bool *kept = split_mask(fold.split, cohort, fold.fold, false);
+    g_autofree bool *held_out = split_mask(fold.split, cohort, fold.fold, true);
     g_autoptr(Cohort) training = cohort_select(cohort, kept);
-    g_autoptr(Fit) fit = fit_new(problem, training, random, error);
-    if (!fit || !fit_score(fit, cohort, held_out, scores, error))
+    g_autoptr(Fit) fit = fit_new(problem, training, fold.random, error);
+    if (!fit || !fit_score(fit, cohort, held_out, matrix_row(predictions->scores, fold.repeat), error))
         return NULL;
-    g_clear_pointer(&fit->features, cohort_free);
     Calibration calibration = calibration_none();
-    if (probabilities && problem->plan->nested_calibration &&
-        !fit_calibrate(problem, fit->candidate, training, random_stream(random, "calibration", 0), &calibration, error))
+    if (fold.calibrates && problem->plan->nested_calibration &&
+        !fit_calibrate(problem, fit->candidate, training, random_stream(fold.random, "calibration", 0), &calibration,
+                       error))
         return NULL;
-    for (size_t i = 0; probabilities && i < cohort->n; i++)
-        if (held_out[i])
-            probabilities[i] = calibration_probability(calibration, scores[i]);
+    if (fold.calibrates)
+        predictions_calibrate(predictions, fold.repeat, held_out, calibration);
     return g_steal_pointer(&fit);
+}
+
+/* Puts each rival in the winner's place in turn. */
+static bool score_rivals(const Run *run, Fold fold, const Fit *fit, GError **error)
+{
+    g_autofree bool *held_out = split_mask(fold.split, run->cohort, fold.fold, true);
+    for (size_t option = 0; option < run->validation->rivals->len; option++) {
+        const Predictions *predictions = run->validation->rivals->pdata[option];
+        Stage *rival = fit_rival(run->problem, fit, option, fold.random, error);
+        if (!rival)
+            return false;
+        g_ptr_array_remove_index(fit->stages, fit->stages->len - 1);
+        g_ptr_array_add(fit->stages, rival);
+        if (!fit_score(fit, run->cohort, held_out, matrix_row(predictions->scores, fold.repeat), error))
+            return false;
+        predictions_calibrate(predictions, fold.repeat, held_out, calibration_none());
+    }
+    return true;
 }
 
 static void count_fit(Run *run)
@@ -51,16 +77,18 @@ static void count_fit(Run *run)
 
 static bool run_fold(Run *run, size_t index, GError **error)
 {
-    size_t repeat = index / run->folds;
-    const Predictions *predictions = run->validation->predictions;
-    g_autoptr(Fit) fit =
-        validation_fold(run->problem, run->cohort, run->splits->pdata[repeat], index % run->folds,
-                        random_stream(run->random, "fold", index), matrix_row(predictions->scores, repeat),
-                        matrix_row(predictions->probabilities, repeat), error);
-    if (!fit)
+    Validation *validation = run->validation;
+    Fold fold = {run->splits->pdata[index / run->folds], index % run->folds, index / run->folds,
+                 random_stream(run->random, "fold", index), true};
+    g_autoptr(Fit) fit = validation_fold(run->problem, fold, validation->predictions, error);
+    if (!fit || !score_rivals(run, fold, fit, error))
         return false;
-#pragma omp atomic
-    run->validation->chosen[fit->candidate]++;
+#pragma omp critical(validation_tally)
+    {
+        validation->chosen[fit->candidate]++;
+        for (char **name = fit->features->layout->names; name && *name; name++)
+            json_increment(validation->features, *name);
+    }
     count_fit(run);
     return true;
 }
@@ -86,14 +114,13 @@ static bool run_permutation(Run *run, size_t index, GError **error)
     g_autoptr(Split) split = shuffle_and_split(run->problem->plan, run->cohort, shuffled, random);
     g_autoptr(Predictions) predictions = predictions_new(shuffled, 1);
     for (size_t fold = 0; split && fold < split->n_folds; fold++) {
-        g_autoptr(Fit) fit = validation_fold(run->problem, shuffled, split, fold, random_stream(random, "fold", fold),
-                                             predictions->scores->data, NULL, error);
+        g_autoptr(Fit) fit = validation_fold(
+            run->problem, (Fold){split, fold, 0, random_stream(random, "fold", fold), false}, predictions, error);
         if (!fit)
             return false;
         count_fit(run);
     }
-    g_autoptr(Ranking) ranking = ranking_new(shuffled, predictions->scores->data, NULL);
-    run->validation->null_aucs->data[index] = ranking_auc(ranking, NULL);
+    run->validation->null_aucs->data[index] = predictions_auc(predictions);
     return true;
 }
 
@@ -116,6 +143,11 @@ Validation *validation_run(const Problem *problem, const Cohort *cohort, Random 
     const Plan *plan = problem->plan;
     g_autoptr(Validation) validation = g_new0(Validation, 1);
     validation->predictions = predictions_new(cohort, plan->repeats);
+    validation->rivals = g_ptr_array_new_with_free_func((GDestroyNotify)predictions_free);
+    for (size_t options = recipe_learner(problem->recipe)->options->len;
+         options > 1 && validation->rivals->len < options;)
+        g_ptr_array_add(validation->rivals, predictions_new(cohort, plan->repeats));
+    validation->features = json_object();
     validation->chosen = g_new0(size_t, problem->recipe->n_candidates);
     validation->null_aucs = matrix_new(1, plan->permutations);
     g_autoptr(GPtrArray) splits = g_ptr_array_new_with_free_func(g_free);
@@ -136,6 +168,8 @@ void validation_free(Validation *validation)
     predictions_free(validation->predictions);
     matrix_free(validation->null_aucs);
     fit_free(validation->final);
+    g_ptr_array_unref(validation->rivals);
+    json_decref(validation->features);
     g_free(validation->chosen);
     g_free(validation);
 }
@@ -143,8 +177,7 @@ void validation_free(Validation *validation)
 double validation_permutation_p(const Validation *validation)
 {
     const Matrix *null = validation->null_aucs;
-    g_autoptr(GPtrArray) rankings = predictions_rank(validation->predictions, NULL);
-    double observed = rankings_auc(rankings, NULL);
+    double observed = predictions_auc(validation->predictions);
     double reached = 1;
     for (size_t i = 0; i < null->cols; i++)
         reached += !(null->data[i] < observed - 1e-12);

@@ -17,6 +17,8 @@ static inline void progress_report(Progress progress, double share)
 
 typedef struct {
     Predictions *predictions; /* all out of fold */
+    GPtrArray *rivals;        /* the same for each learner of a search among several, on the same folds */
+    json_t *features;         /* for each named feature that reached the learner, the number of folds in which it did */
     size_t *chosen;           /* for each candidate, the number of folds that chose it */
     Matrix *null_aucs;        /* one for each permutation; NaN where no split of its labels could be trained on */
     Fit *final;               /* on the whole cohort */
@@ -25,9 +27,18 @@ typedef struct {
 /* The split that a repeat will use. */
 Split *validation_split(const Plan *plan, const Cohort *cohort, size_t repeat, Random random);
 
-/* Fits on what a fold keeps, and writes the scores of what it holds out. `probabilities` may be NULL. */
-Fit *validation_fold(const Problem *problem, const Cohort *cohort, const Split *split, size_t fold, Random random,
-                     double *scores, double *probabilities, GError **error);
+typedef struct {
+    const Split *split;
+    size_t fold, repeat;
+    Random random;
+    bool calibrates; /* a permutation needs the scores alone */
+} Fold;
+
+/* Fits on what a fold keeps of the predictions' cohort, and writes into its repeat what it holds out. */
+Fit *validation_fold(const Problem *problem, Fold fold, const Predictions *predictions, GError **error);
+
+/* Sets the probabilities of the members that `wanted` marks, or of all for NULL. */
+void predictions_calibrate(const Predictions *predictions, size_t repeat, const bool *wanted, Calibration calibration);
 
 /* The outcome borrows the cohort. */
 Validation *validation_run(const Problem *problem, const Cohort *cohort, Random random, Progress progress,

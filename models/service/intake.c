@@ -1,6 +1,7 @@
 #include "models/service/intake.h"
 
 #include "models/formats/measurements.h"
+#include "models/formats/scale.h"
 #include "models/pipeline/labels.h"
 #include "models/store/datasets.h"
 
@@ -37,6 +38,9 @@ json_t *intake_inspect(const Upload *upload, bool with_values, GError **error)
     g_autoptr(GPtrArray) specimens = specimens_group(batch->samples, &conflict);
     if (!specimens)
         json_append_text(batch->warnings, "%s", conflict->message);
+    g_autoptr(GError) doubt = NULL;
+    if (g_str_equal(batch->modality, "expression") && !batch_settle_scale(batch, &doubt))
+        json_append_text(batch->warnings, "%s", doubt->message);
     json_t *samples = json_array();
     for (size_t i = 0; i < batch->samples->len; i++) {
         g_autoptr(GError) fault = NULL;
@@ -44,8 +48,8 @@ json_t *intake_inspect(const Upload *upload, bool with_values, GError **error)
             json_append_text(batch->warnings, "%s", fault->message);
         json_array_append_new(samples, inspect_sample(batch->samples->pdata[i], with_values));
     }
-    return json_pack("{ss so sO so}", "format", batch->format, "n_samples", json_count(batch->samples->len), "warnings",
-                     batch->warnings, "samples", samples);
+    return json_pack("{ss sO so sO so}", "format", batch->format, "declared", batch->declared, "n_samples",
+                     json_count(batch->samples->len), "warnings", batch->warnings, "samples", samples);
 }
 
 static json_t *write_card(const Batch *batch, const GPtrArray *specimens, const char *name)

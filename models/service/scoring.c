@@ -3,6 +3,7 @@
 #include "models/base/parallel.h"
 #include "models/formats/measurements.h"
 #include "models/pipeline/artifact.h"
+#include "models/stats/merit.h"
 #include "models/store/models.h"
 #include "models/store/results.h"
 

@@ -18,6 +18,9 @@ GPtrArray *synthetic_spectra(Synthesis synthesis);
 /* EEMs of six fluorophores under scatter, as a long table. Cases differ in three of them. */
 GPtrArray *synthetic_eems(Synthesis synthesis);
 
+/* Log intensities of a thousand made-up genes, with a row for each sample. Cases differ in the first forty. */
+GPtrArray *synthetic_expression(Synthesis synthesis);
+
 /* The rest is for those generators. */
 
 typedef struct {

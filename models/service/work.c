@@ -6,6 +6,7 @@
 #include "models/pipeline/training.h"
 #include "models/store/analyses.h"
 #include "models/store/datasets.h"
+#include "models/store/gene_sets.h"
 #include "models/store/models.h"
 
 json_t *work_submit_training(Store *store, Actor actor, const json_t *request, GError **error)
@@ -35,12 +36,32 @@ static bool train(Store *store, const Job *job, Progress progress, GError **erro
     return models_create(store, job, &product, json_get_text(fields, "name"), artifact, error);
 }
 
+static json_t *model_with_findings(Store *store, const char *study, const char *id, GError **error)
+{
+    return models_get(store, study, id, true, error);
+}
+
+static Inquiry *plan_inquiry(Store *store, const char *study, const Batch *dataset, json_t *fields, GError **error)
+{
+    static const struct {
+        const char *parameter;
+        json_t *(*get)(Store *store, const char *study, const char *id, GError **error);
+    } references[] = {{"model", model_with_findings}, {"differential", analyses_get}, {"gene_sets", gene_sets_get}};
+    g_autoptr(json_t) inputs = json_object();
+    for (size_t r = 0; r < G_N_ELEMENTS(references); r++) {
+        const char *id = json_get_text(fields, references[r].parameter);
+        if (id && json_object_set_new(inputs, references[r].parameter, references[r].get(store, study, id, error)) != 0)
+            return NULL;
+    }
+    return inquiry_new(dataset, fields, inputs, error);
+}
+
 json_t *work_submit_analysis(Store *store, Actor actor, const json_t *request, GError **error)
 {
     g_autoptr(json_t) fields = analysis_resolve(request, error);
     g_autoptr(Batch) dataset =
         fields ? datasets_load(store, actor.study, json_get_text(fields, "dataset"), false, error) : NULL;
-    g_autoptr(Inquiry) inquiry = dataset ? inquiry_new(dataset, fields, error) : NULL;
+    g_autoptr(Inquiry) inquiry = dataset ? plan_inquiry(store, actor.study, dataset, fields, error) : NULL;
     return inquiry ? jobs_submit(store, actor, "analysis", fields, error) : NULL;
 }
 
@@ -49,15 +70,17 @@ static bool analyse(Store *store, const Job *job, Progress progress, GError **er
     g_autoptr(json_t) fields = analysis_resolve(job->request, error);
     const char *dataset_id = json_get_text(fields, "dataset");
     g_autoptr(Batch) dataset = fields ? datasets_load(store, job->actor.study, dataset_id, true, error) : NULL;
-    g_autoptr(Inquiry) inquiry = dataset ? inquiry_new(dataset, fields, error) : NULL;
+    g_autoptr(Inquiry) inquiry = dataset ? plan_inquiry(store, job->actor.study, dataset, fields, error) : NULL;
     if (!inquiry || !inquiry_run(inquiry, progress, error))
         return false;
     json_t *parameters = json_copy(fields);
     json_object_del(parameters, "exclude"); /* it names samples; `findings.samples` shows who took part */
     g_autoptr(json_t) card = json_pack("{ss so sO}", "analysis", inquiry->analysis->name, "parameters", parameters,
                                        "warnings", inquiry->warnings);
-    return analyses_create(
-        store, job, &(Product){dataset_id, card, inquiry->findings, inquiry->design->cohort, inquiry->members}, error);
+    return analyses_create(store, job,
+                           &(Product){dataset_id, card, inquiry->findings,
+                                      inquiry->design ? inquiry->design->cohort : NULL, inquiry->members},
+                           error);
 }
 
 bool work_run(Store *store, const Job *job, Progress progress, GError **error)

@@ -1,6 +1,7 @@
 #include "models/stats/calibration.h"
 
 #include "models/base/order.h"
+#include "models/numerics/linalg.h"
 #include "models/numerics/logistic.h"
 
 #include <math.h>
@@ -85,9 +86,61 @@ static Line fit_line(const GArray *points, Line line, bool free_intercept, bool 
     return line;
 }
 
+static double straightened(Calibration calibration, double score)
+{
+    return calibration.slope * calibration.knee * asinh(score / calibration.knee);
+}
+
+void calibration_apply(Calibration calibration, const double *scores, size_t width, double *probabilities)
+{
+    if (width == 1) {
+        *probabilities = calibration_probability(calibration, *scores);
+        return;
+    }
+    for (size_t c = 0; c < width; c++)
+        probabilities[c] = straightened(calibration, scores[c]);
+    double total = log_sum_exp(probabilities, width, width);
+    for (size_t c = 0; c < width; c++)
+        probabilities[c] = exp(probabilities[c] - total);
+}
+
+/* Each class is given one subject's worth of doubt, as in Platt's targets. */
+static double softened_loss(const Predictions *predictions, Calibration calibration)
+{
+    size_t width = predictions->width;
+    size_t n = predictions->cohort->n;
+    g_autofree double *probabilities = g_new(double, width);
+    double loss = 0;
+    for (size_t cell = 0; cell < predictions->scores->rows * n; cell++) {
+        calibration_apply(calibration, predictions->scores->data + cell * width, width, probabilities);
+        for (size_t c = 0; c < width && !isnan(probabilities[0]); c++)
+            loss -= ((int)c == predictions->cohort->members[cell % n].label ? 1 : 1 / (double)n) *
+                    log(fmax(probabilities[c], 1e-300));
+    }
+    return loss;
+}
+
+/* The loss is convex in the slope, so a ternary search finds it. */
+static Calibration fit_shared_slope(const Predictions *predictions, double knee)
+{
+    double low = log(LEAST_SLOPE / knee);
+    double high = log(1000 / knee);
+    while (high - low > 1e-3) {
+        double third = (high - low) / 3;
+        if (softened_loss(predictions, (Calibration){0, exp(low + third), knee}) <=
+            softened_loss(predictions, (Calibration){0, exp(high - third), knee}))
+            high -= third;
+        else
+            low += third;
+    }
+    return (Calibration){0, exp(low), knee};
+}
+
 Calibration calibration_fit(const Predictions *predictions, bool keep_boundary)
 {
     double knee = find_knee(predictions->scores);
+    if (predictions->width > 1)
+        return fit_shared_slope(predictions, knee);
     g_autoptr(GArray) points = gather_points(predictions, knee);
     Line line = fit_line(points, (Line){0, 0}, !keep_boundary, true);
     if (!(line.slope >= LEAST_SLOPE))
@@ -97,7 +150,7 @@ Calibration calibration_fit(const Predictions *predictions, bool keep_boundary)
 
 double calibration_probability(Calibration calibration, double score)
 {
-    return sigmoid(calibration.intercept + calibration.slope * calibration.knee * asinh(score / calibration.knee));
+    return sigmoid(calibration.intercept + straightened(calibration, score));
 }
 
 double calibration_boundary(Calibration calibration)

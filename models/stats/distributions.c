@@ -17,3 +17,18 @@ double beta_quantile(double probability, double a, double b)
 {
     return qbeta(probability, a, b, 1, 0);
 }
+
+double normal_density_over_tail(double z)
+{
+    return exp(dnorm4(z, 0, 1, 1) - pnorm5(z, 0, 1, 1, 1));
+}
+
+double hypergeometric_upper_tail(double hits, double marked, double total, double drawn)
+{
+    return phyper(hits - 1, marked, total - marked, drawn, 0, 0);
+}
+
+double polygamma(int order, double x)
+{
+    return psigamma(x, order);
+}

@@ -7,3 +7,12 @@
 double normal_two_sided(double z);
 double student_two_sided(double t, double degrees);
 double beta_quantile(double probability, double a, double b);
+
+/* The normal density over its lower tail area, at z. */
+double normal_density_over_tail(double z);
+
+/* The chance of at least `hits` marked items among `drawn` of `total`, of which `marked` are marked. */
+double hypergeometric_upper_tail(double hits, double marked, double total, double drawn);
+
+/* The derivative of that order of the log of the gamma function: 0 is digamma, and 1 trigamma. */
+double polygamma(int order, double x);

@@ -18,6 +18,23 @@ Verdict student_t_test(Group a, Group b)
     return (Verdict){t, student_two_sided(t, degrees)};
 }
 
+double *benjamini_hochberg(const double *p, size_t n)
+{
+    double *q = g_new0(double, n);
+    size_t tested = 0;
+    for (size_t i = 0; i < n; i++) {
+        q[i] = isnan(p[i]) ? 2 : p[i];
+        tested += !isnan(p[i]);
+    }
+    g_autofree size_t *order = order_ascending(q, n);
+    double lowest = 1;
+    for (size_t rank = n; rank-- > 0;) {
+        lowest = fmin(lowest, p[order[rank]] * (double)tested / (double)(rank + 1));
+        q[order[rank]] = rank < tested ? lowest : NAN;
+    }
+    return q;
+}
+
 double *mid_ranks(const double *values, size_t n, double *ties)
 {
     g_autofree size_t *order = order_ascending(values, n);

@@ -1,5 +1,6 @@
 #include "models/stats/merit.h"
 
+#include "models/base/order.h"
 #include "models/stats/confusion.h"
 #include "models/stats/distributions.h"
 
@@ -9,63 +10,6 @@
 static const double CROSS_VALIDATION_WIDENING = 1.3;
 
 enum { ROC_STEPS = 100 };
-
-Predictions *predictions_new(const Cohort *cohort, size_t repeats)
-{
-    Predictions *predictions = g_new(Predictions, 1);
-    *predictions =
-        (Predictions){cohort, matrix_filled(repeats, cohort->n, NAN), matrix_filled(repeats, cohort->n, NAN)};
-    return predictions;
-}
-
-void predictions_free(Predictions *predictions)
-{
-    if (!predictions)
-        return;
-    matrix_free(predictions->scores);
-    matrix_free(predictions->probabilities);
-    g_free(predictions);
-}
-
-GPtrArray *predictions_rank(const Predictions *predictions, const bool *keep)
-{
-    GPtrArray *rankings = g_ptr_array_new_with_free_func(g_free);
-    for (size_t r = 0; r < predictions->scores->rows; r++)
-        g_ptr_array_add(rankings, ranking_new(predictions->cohort, matrix_row(predictions->scores, r), keep));
-    return rankings;
-}
-
-/* The mean of the values that are not NaN. */
-typedef struct {
-    double sum, count;
-} Mean;
-
-static void mean_add(Mean *mean, double value)
-{
-    if (!isnan(value))
-        *mean = (Mean){mean->sum + value, mean->count + 1};
-}
-
-static double mean_value(Mean mean)
-{
-    return mean.count > 0 ? mean.sum / mean.count : NAN;
-}
-
-double rankings_auc(const GPtrArray *rankings, const double *draws)
-{
-    Mean auc = {0};
-    for (size_t r = 0; r < rankings->len; r++)
-        mean_add(&auc, ranking_auc(rankings->pdata[r], draws));
-    return mean_value(auc);
-}
-
-double predictions_mean(const Matrix *predicted, size_t member)
-{
-    Mean mean = {0};
-    for (size_t r = 0; r < predicted->rows; r++)
-        mean_add(&mean, matrix_row(predicted, r)[member]);
-    return mean_value(mean);
-}
 
 /* DeLong's variance vanishes as the classes separate. This is how far below 1 the score interval of Newcombe (2006)
  * reaches when they separate fully, and no interval is made narrower. */
@@ -121,7 +65,7 @@ static Confusion count_calls(const Predictions *predictions, const GPtrArray *ra
     for (size_t r = 0; r < rankings->len; r++) {
         const Ranking *ranking = rankings->pdata[r];
         for (const Ranked *entry = ranking->at; entry < ranking->at + ranking->n; entry++) {
-            bool called = matrix_row(predictions->probabilities, r)[entry->member] >= 0.5;
+            bool called = predictions_call(predictions, r, entry->member);
             total[entry->positive] += entry->weight;
             wrong[entry->positive] += called != entry->positive ? entry->weight : 0;
         }
@@ -167,7 +111,7 @@ static size_t count_subjects(const GPtrArray *rankings)
     return (size_t)round(mean_value(subjects));
 }
 
-json_t *merit_describe(const Predictions *predictions, const bool *keep, const char *const *classes)
+static json_t *describe_two(const Predictions *predictions, const bool *keep, const char *const *classes)
 {
     g_autoptr(GPtrArray) rankings = predictions_rank(predictions, keep);
     Confusion counts = count_calls(predictions, rankings);
@@ -181,11 +125,76 @@ json_t *merit_describe(const Predictions *predictions, const bool *keep, const c
     return merit;
 }
 
+/* A true class's row of the confusion matrix, in whole subjects. Its correct calls are those of its own figures, and
+ * its errors go to the other classes by largest remainder. */
+static json_t *confusion_row(const Predictions *predictions, const GPtrArray *rankings, size_t label,
+                             const json_t *counts, const char *const *classes)
+{
+    g_autofree double *owed = g_new0(double, predictions->width);
+    for (size_t r = 0; r < rankings->len; r++) {
+        const Ranking *ranking = rankings->pdata[r];
+        for (const Ranked *entry = ranking->at; entry < ranking->at + ranking->n; entry++)
+            owed[predictions_call(predictions, r, entry->member)] += entry->positive * entry->weight / rankings->len;
+    }
+    owed[label] = -INFINITY;
+    json_t *row = json_object();
+    for (size_t c = 0; c < predictions->width; c++)
+        json_object_set_new(row, classes[c], json_count(c == label ? json_get_count(counts, "tp") : 0));
+    for (size_t errors = json_get_count(counts, "fn"); errors > 0; errors--) {
+        size_t called = index_of_highest(owed, predictions->width);
+        owed[called]--;
+        json_object_set_new(row, classes[called], json_count(json_get_count(row, classes[called]) + 1));
+    }
+    return row;
+}
+
+/* The mean of a figure over the classes. Averaging the ends of their intervals errs on the wide side. */
+static json_t *mean_estimate(json_t *per_class, const char *figure)
+{
+    static const char *const parts[] = {"value", "low", "high"};
+    double sums[3] = {0};
+    const char *name = NULL;
+    json_t *merit = NULL;
+    json_object_foreach (per_class, name, merit)
+        for (size_t p = 0; p < 3; p++)
+            sums[p] += json_get_number(json_object_get(merit, figure), parts[p]) / (double)json_object_size(per_class);
+    return estimate_describe(sums[0], sums[1], sums[2]);
+}
+
+static json_t *describe_many(const Predictions *predictions, const bool *keep, const char *const *classes)
+{
+    json_t *per_class = json_object();
+    json_t *confusion = json_object();
+    double right = 0;
+    double all = 0;
+    for (size_t label = 0; label < predictions->width; label++) {
+        g_autoptr(Predictions) view = predictions_against_rest(predictions, (int)label);
+        g_autoptr(GPtrArray) rankings = predictions_rank(view, keep);
+        json_t *merit = describe_two(view, keep, (const char *[]){"all others", classes[label]});
+        const json_t *counts = json_object_get(merit, "confusion");
+        json_object_set_new(per_class, classes[label], merit);
+        json_object_set_new(confusion, classes[label], confusion_row(predictions, rankings, label, counts, classes));
+        right += json_get_number(counts, "tp");
+        all += json_get_number(counts, "tp") + json_get_number(counts, "fn");
+    }
+    return json_pack("{sO so so so so so}", "n_subjects",
+                     json_object_get(json_object_get(per_class, classes[0]), "n_subjects"), "auc",
+                     mean_estimate(per_class, "auc"), "accuracy", proportion_describe(right, all), "balanced_accuracy",
+                     mean_estimate(per_class, "sensitivity"), "confusion", confusion, "per_class", per_class);
+}
+
+json_t *merit_describe(const Predictions *predictions, const bool *keep, const char *const *classes)
+{
+    return (predictions->width > 1 ? describe_many : describe_two)(predictions, keep, classes);
+}
+
 json_t *merit_brief(const json_t *merit)
 {
-    static const char *const repeated[] = {"n_subjects", "auc", "sensitivity", "specificity", "ppv", "npv"};
+    static const char *const repeated[] = {"n_subjects", "auc", "sensitivity", "specificity",
+                                           "ppv",        "npv", "accuracy",    "balanced_accuracy"};
     json_t *brief = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(repeated); i++)
-        json_object_set(brief, repeated[i], json_object_get(merit, repeated[i]));
+        if (json_object_get(merit, repeated[i]))
+            json_object_set(brief, repeated[i], json_object_get(merit, repeated[i]));
     return brief;
 }

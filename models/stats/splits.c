@@ -10,10 +10,10 @@ typedef struct {
 
 static Bounds bounds_of(const Cohort *cohort)
 {
-    Bounds bounds = {1, 1, 2};
+    Bounds bounds = {1, 1, cohort->n_classes};
     for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++)
-        bounds = (Bounds){MAX(bounds.subjects, member->subject + 1), MAX(bounds.groups, member->group + 1),
-                          MAX(bounds.classes, (size_t)member->label + 1)};
+        bounds =
+            (Bounds){MAX(bounds.subjects, member->subject + 1), MAX(bounds.groups, member->group + 1), bounds.classes};
     return bounds;
 }
 

@@ -6,7 +6,7 @@
 
 enum { CEILING };
 
-enum { PLATEAU = 4, CLIFFS = 2 };
+enum { PLATEAU = 4, WIDE_PLATEAU = 25, CLIFFS = 2 };
 static const double RAYLEIGH_REACH = 15;
 static const double NEAR_CEILING = 0.99;
 static const double NEAR_TOP = 0.95;
@@ -21,6 +21,7 @@ static const Param params[] = {
 typedef struct {
     double top;
     bool cut_off; /* the top is flat, or runs into missing cells */
+    bool wide;    /* it is too flat to be chance, at any height */
 } Summit;
 
 static Span part_in_use(const Stage *stage, const Sample *sample, size_t axis)
@@ -57,7 +58,7 @@ static Summit find_summit(const Stage *stage, const Sample *sample)
                 edges[0] = fmax(edges[0], *cell);
             }
         }
-    return (Summit){top, top > 0 && (level >= PLATEAU || edges[1] >= NEAR_TOP * top)};
+    return (Summit){top, top > 0 && (level >= PLATEAU || edges[1] >= NEAR_TOP * top), top > 0 && level >= WIDE_PLATEAU};
 }
 
 /* The highest top that is cut off, provided that no sample rises above it; otherwise 0, for none. */
@@ -81,6 +82,8 @@ static bool is_clipped(const Stage *stage, const Sample *sample)
 {
     double ceiling = stage->state[CEILING]->data[0];
     Summit summit = find_summit(stage, sample);
+    if (summit.wide)
+        return true;
     return ceiling > 0 ? summit.top >= NEAR_CEILING * ceiling
                        : summit.cut_off && summit.top >= stage->state[CEILING]->data[1];
 }

@@ -102,6 +102,11 @@ void factors_apply(const Stage *stage, Row *row)
     row_add_detail(row, "component_scores", row->out, rank);
     row_add_figure(row, "residual", sqrt(residual / (double)present));
     row_add_figure(row, "residual_percent", 100 * residual / total);
+    const double *fit = stage->state[FACTOR_FIT]->data;
+    if (residual / total > fmax(0.5, OUTLYING_RESIDUAL * fit[RESIDUAL] / fit[OBSERVED]))
+        json_append_flag(row->remarks.flags, FLAG_UNLIKE_TRAINING,
+                         "the model's components leave %.0f%% of this sample unexplained, against %.2g%% in training",
+                         100 * residual / total, 100 * fit[RESIDUAL] / fit[OBSERVED]);
 }
 
 static double peak_position(const Axis *axis, const double *loading)

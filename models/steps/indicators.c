@@ -1,5 +1,6 @@
 /* Band indicators, defined by the recipe as small expressions. Each is compiled into postfix terms. */
 #include "models/base/method.h"
+#include "models/base/order.h"
 #include "models/numerics/linalg.h"
 #include "models/numerics/resample.h"
 
@@ -109,15 +110,6 @@ static bool prepare(Stage *stage, GError **error)
     return true;
 }
 
-static size_t highest(const double *values, size_t n)
-{
-    size_t top = 0;
-    for (size_t i = 1; i < n; i++)
-        if (values[i] > values[top])
-            top = i;
-    return top;
-}
-
 /* Where the band first falls to the level on the way from its top to an end, or that end if it never does. */
 static double crossing(const double *at, const double *values, size_t top, size_t end)
 {
@@ -139,7 +131,7 @@ static double measure(Term term, const double *axis, const double *row)
         return trapezoid(at, values, term.span.n);
     if (term.operation == HEIGHT)
         return interpolate(at, values, term.span.n, term.position);
-    size_t top = highest(values, term.span.n);
+    size_t top = index_of_highest(values, term.span.n);
     return term.operation == PEAK ? values[top]
                                   : crossing(at, values, top, term.span.n - 1) - crossing(at, values, top, 0);
 }

@@ -29,7 +29,18 @@
     X(clipping_step) \
     X(unfold_step) \
     X(parafac_step) \
-    X(tucker3_step)
+    X(tucker3_step) \
+    X(normexp_step) \
+    X(log2_step) \
+    X(log_cpm_step) \
+    X(low_count_filter_step) \
+    X(impute_step) \
+    X(quantile_normalise_step) \
+    X(average_probes_step) \
+    X(biotype_filter_step) \
+    X(variance_filter_step) \
+    X(batch_adjust_step) \
+    X(select_step)
 // clang-format on
 
 STEPS(METHOD_DECLARATION)

@@ -13,5 +13,6 @@ const Method subtract_blank_step = {
     .accepts = LAYOUT_EEM,
     .takes_missing = true,
     .needs = {[SIDE_BLANK] = true},
+    .may_follow = "average-replicates, crop, inner-filter",
     .apply = apply,
 };

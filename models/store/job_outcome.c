@@ -15,7 +15,7 @@ bool job_succeed(Change *change, Connection *connection, gint64 next_entry UNUSE
 
 void sample_findings_add(Change *change, const char *owner, const Product *product)
 {
-    for (size_t i = 0; i < product->cohort->n; i++) {
+    for (size_t i = 0; i < json_array_size(product->members); i++) {
         const GPtrArray *specimen = product->cohort->members[i].specimen;
         const char *subject =
             change_keep(change, subject_id(change->store, change->actor.study, specimen_subject(specimen)));

@@ -12,6 +12,7 @@ const RecordTable record_tables[N_RECORD_KINDS] = {
     [RECORD_SAMPLE] = {"samples", "upload, position, subject, description, layout, measurements", true, true},
     [RECORD_MODEL] = {"models", "id, name, version, dataset, card, findings, artifact, created_at", .large = true},
     [RECORD_MODEL_STATE] = {"model_states", .columns = "model, state, reason, at"},
+    [RECORD_GENE_SETS] = {"gene_sets", "id, name, n_sets, sets, created_at", .large = true},
     [RECORD_ANALYSIS] = {"analyses", "id, dataset, card, findings, created_at", .large = true},
     [RECORD_SAMPLE_FINDING] = {"sample_findings", .columns = "owner, upload, position, subject, findings"},
     [RECORD_RESULT] = {"results", .columns = "id, subject, model, upload, body, created_at"},

@@ -49,7 +49,7 @@ def test_the_demo_and_the_commands_of_the_readme(tmp_path):
         shown = subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=tmp_path, capture_output=True, text=True)
         assert shown.returncode == 0 and '"intact":true' in shown.stdout and "about:blank" not in shown.stdout, shown
         assert len(Client(server, server.key()).items("/v1/results")) == 1
-        for modality, route in ("spectrum", "spectra"), ("eem", "eems"):
+        for modality, route in ("spectrum", "spectra"), ("eem", "eems"), ("expression", "expression"):
             for label in "case", "control":
                 example = (server.folder / f"examples/{modality}-{label}.csv").read_bytes()
                 assert Client(server, server.key("demo")).upload(f"/v1/{route}", example)["results"][0]["call"] == label

@@ -1,5 +1,6 @@
 """What the benchmark times: each job as a client would send it."""
 
+import gzip
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -35,7 +36,13 @@ def own_eems(seed, scale):
     return {"eems.zip": cohorts.to_zip(cohort.files()), "samples.csv": cohort.sheet()}
 
 
+def own_expression(seed, scale):
+    cohort = cohorts.expression(seed, 90 * scale, 90 * scale, effect=0.4, genes=23716)
+    return {"matrix.tsv.gz": gzip.compress(cohort.matrix().encode(), 1), "samples.csv": cohort.sheet()}
+
+
 WORKLOADS = {
     "ftir": Workload("ftir", 15, train("ftir-biomarkers", "spectrum", folds=5, repeats=5, permutations=199), own_spectra),
     "eem": Workload("eem", 15, train("eem-parafac-qda", "eem", folds=5, repeats=1, permutations=0), own_eems),
+    "expression": Workload("expression", 30, train("expression-svm", "expression", folds=5, repeats=1, permutations=0), own_expression),
 }

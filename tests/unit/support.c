@@ -23,10 +23,12 @@ Batch *read_text(const char *modality, const char *name, const char *text, const
 Batch *synthetic_dataset(const char *modality, size_t subjects, double effect, guint64 seed)
 {
     cr_assert(linalg_start(NULL));
-    g_autoptr(GPtrArray) files = (g_str_equal(modality, "eem") ? synthetic_eems : synthetic_spectra)(
+    g_autoptr(GPtrArray) files = (g_str_equal(modality, "eem")        ? synthetic_eems
+                                  : g_str_equal(modality, "spectrum") ? synthetic_spectra
+                                                                      : synthetic_expression)(
         (Synthesis){"S", subjects, subjects, 2, effect, seed, true});
     Batch *dataset = upload_read(&(Upload){modality, files, NULL}, NULL);
-    cr_assert(dataset && batch_unify(dataset, NULL));
+    cr_assert(dataset && batch_check(dataset, NULL) && batch_unify(dataset, NULL));
     return dataset;
 }
 

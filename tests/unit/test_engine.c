@@ -25,6 +25,13 @@ static const struct {
     {"eem", "'eem-parafac-qda'"},
     {"eem", "'eem-tucker3-qda'"},
     {"eem", SEARCHED_FACTORS},
+    {"spectrum", "'spectra-random-forest'"},
+    {"expression", "'expression-svm'"},
+    {"expression", "'expression-compare'"},
+    {"expression",
+     "{'modality': 'expression', 'steps': [{'step': 'log2'}, {'step': 'batch-adjust', 'covariate': 'sex'},"
+     " {'step': 'variance-filter', 'top': 100}, {'step': 'select', 'score': 'f', 'top': {'search': [5, 20]}}], "
+     "'learner': {'learner': 'mlp'}}"},
     {"eem", "{'modality': 'eem', 'steps': [{'step': 'scatter', 'fill': 'missing'}, {'step': 'unfold'}], 'learner': "
             "{'learner': 'pls-da'}}"},
 };
@@ -49,9 +56,11 @@ static FoldOutcome run_first_fold(const Training *training, const Cohort *cohort
     g_autoptr(GPtrArray) stages = chain_new();
     g_autoptr(Cohort) prepared =
         chain_fit(stages, problem.recipe, (Span){0, problem.first}, 0, cohort, random_seeded(1), NULL);
-    g_autoptr(Fit) fit =
-        validation_fold(&problem, prepared, split, 0, random_seeded(1), outcome.scores, outcome.probabilities, NULL);
+    g_autoptr(Predictions) predictions = predictions_new(prepared, 1);
+    g_autoptr(Fit) fit = validation_fold(&problem, (Fold){split, 0, 0, random_seeded(1), true}, predictions, NULL);
     cr_assert_not_null(fit);
+    memcpy(outcome.scores, predictions->scores->data, matrix_bytes(predictions->scores));
+    memcpy(outcome.probabilities, predictions->probabilities->data, matrix_bytes(predictions->probabilities));
     g_ptr_array_extend_and_steal(stages, g_steal_pointer(&fit->stages));
     GString *states = g_string_new_len((const char *)&fit->candidate, sizeof fit->candidate);
     for (size_t s = 0; s < stages->len; s++)

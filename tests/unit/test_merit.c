@@ -52,7 +52,7 @@ static Predictions *normal_predictions(Cohort *cohort, double gap, guint64 seed)
     Random random = random_seeded(seed);
     Predictions *predictions = predictions_new(cohort, 1);
     for (size_t i = 0; i < cohort->n; i++) {
-        cohort->members[i] = (Member){.subject = i, .group = i, .label = (int)(i % 2)};
+        predictions->cohort->members[i] = (Member){.subject = i, .group = i, .label = (int)(i % 2)};
         predictions->scores->data[i] = gap * (random_normal(&random) + gap * ((double)(i % 2) - 0.5));
         predictions->probabilities->data[i] = calibration_probability(calibration_none(), predictions->scores->data[i]);
     }
@@ -72,7 +72,7 @@ Test(merit, a_subject_with_many_visits_weighs_no_more)
     bool first_twenty[30] = {0};
     memset(first_twenty, true, 20);
     for (size_t i = 20; i < 30; i++) {
-        cohort->members[i] = cohort->members[3];
+        predictions->cohort->members[i] = predictions->cohort->members[3];
         predictions->scores->data[i] = predictions->scores->data[3];
         predictions->probabilities->data[i] = predictions->probabilities->data[3];
     }
