@@ -9,7 +9,8 @@ typedef enum { LEARNS_NOTHING, LEARNS_FROM_VALUES, LEARNS_FROM_LABELS } Learns;
 enum { MOST_ARRAYS = 8 };
 
 /* One array of a fitted state. Each of the two characters of its shape is a digit for that size, 'i' for the width of
- * the input, or any other letter for a size that must be the same wherever that letter stands. */
+ * the input, 'k' for the number of classes, 'o' for a learner's scores, or any other letter for a size that must be the
+ * same wherever that letter stands. */
 typedef struct {
     const char *name;
     const char *shape;

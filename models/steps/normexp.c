@@ -15,7 +15,8 @@ static const Param params[] = {
     {0},
 };
 
-/* Minus twice the log-likelihood. At the saddle point theta, `slack` is 1 - signal * theta, a root of a quadratic. */
+/* Minus twice the log-likelihood. At the saddle point theta, `slack` is 1 - signal * theta, a root of a quadratic.
+ * Both are found without cancellation, since the search passes through a noise of 1e15 and more. */
 VECTORISED static double deviance(const double *parameters, const void *context)
 {
     const Matrix *values = context;
@@ -26,9 +27,12 @@ VECTORISED static double deviance(const double *parameters, const void *context)
     for (size_t i = 0; i < values->cols; i++) {
         double excess = values->data[i] - parameters[BACKGROUND];
         double shifted = excess - variance / signal;
-        double far = fabs(shifted) + sqrt(shifted * shifted + 4 * variance);
+        double root = sqrt(shifted * shifted + 4 * variance);
+        double far = fabs(shifted) + root;
         double slack = (shifted > 0 ? 4 * variance : far * far) * signal / (2 * variance * far);
-        double theta = (1 - slack) / signal;
+        double middle = excess + variance / signal;
+        double theta = (middle > 0 ? 2 * (excess - signal) : middle - root) /
+                       (middle > 0 ? signal * (middle + root) : 2 * variance);
         double tail = signal * signal / (slack * slack);
         double share = tail / (variance + tail);
         sum += log(2 * G_PI * (variance * slack * slack + signal * signal)) + theta * (2 * excess - variance * theta) -

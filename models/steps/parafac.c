@@ -13,7 +13,7 @@ static const double DEGENERATE = -0.85;
 static const Param params[] = {
     FACTOR_PARAMS,
     {"non_negative", PARAM_FLAG, "Keep the loadings and scores from going below zero.", .fallback = "true"},
-    {"starts", PARAM_INTEGER, "Random starts, of which the best goes on.", "3", .low = 1, .high = 100},
+    {"starts", PARAM_INTEGER, "Random starts, of which the best goes on.", "6", .low = 1, .high = 100},
     {"ranks", PARAM_NUMBERS, .help = "The ranks that the findings compare. By default one below to one above its own."},
     {0},
 };

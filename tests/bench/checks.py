@@ -51,7 +51,7 @@ def fit(client, folder):
         np.save(folder / "cube.npy", cube)
         theirs = float(peer(Path(__file__).resolve().with_name("tensorly_fit.py"), folder / "cube.npy"))
         files = {f"{i}.csv": to_csv([["", *excitation], *zip(emission, *matrix.T)]) for i, matrix in enumerate(cube)}
-        found = client.analyse(client.dataset(files, modality="eem"), "decompose", components=6, starts=3, tolerance=1e-6, ranks=[])
+        found = client.analyse(client.dataset(files, modality="eem"), "decompose", components=6, starts=6, tolerance=1e-6, ranks=[])
         print(f"seed {seed}: {found['findings']['residual_sum_of_squares'] / theirs:.6f} of TensorLy's residual", flush=True)
 
 
