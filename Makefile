@@ -18,7 +18,7 @@ RUN_PACKAGES := curl jq
 BENCH_PACKAGES := python3 python3-requests python3-numpy python3-psycopg2
 TEST_PACKAGES := $(RUN_PACKAGES) libcriterion-dev python3 python3-pytest python3-requests python3-jsonschema \
 	python3-yaml python3-numpy python3-scipy python3-sklearn python3-statsmodels python3-psycopg2 python3-selenium \
-	chromium chromium-driver openssl procps
+	chromium chromium-driver openssl procps r-bioc-limma
 LINT_PACKAGES := libcriterion-dev clang-format clang-tidy libomp-dev python3 flake8 shellcheck eslint node-typescript
 
 .PHONY: build run test lint format bench install clean

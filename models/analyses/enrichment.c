@@ -1,5 +1,6 @@
 /* Which gene sets hold more of a list of genes than chance would put there, by Fisher's exact test, one-sided. The
- * background is the genes that the dataset measured. Each gene counts once, by its symbol and in any letter case. */
+ * background is the genes that the dataset measured, or those that `differential` tested. Each gene counts once, by its
+ * symbol and in any letter case. */
 #include "models/analyses/analysis.h"
 #include "models/base/order.h"
 #include "models/stats/distributions.h"
@@ -47,14 +48,18 @@ static const json_t *findings_of(const Inquiry *inquiry, const char *input, cons
 static void mark_all(const Inquiry *inquiry, Genes *genes)
 {
     const Layout *layout = inquiry->dataset->layout;
+    const json_t *table = findings_of(inquiry, "differential", "table");
     for (size_t j = 0; j < layout->width; j++) {
         g_hash_table_insert(genes->symbols, layout->names[j], layout->symbols ? layout->symbols[j] : layout->names[j]);
-        mark(genes, layout->names[j], MEASURED);
+        if (!table)
+            mark(genes, layout->names[j], MEASURED);
     }
+    for (size_t i = 0; i < json_array_size(table); i++)
+        if (json_is_number(json_object_get(json_array_get(table, i), "p")))
+            mark(genes, json_get_text(json_array_get(table, i), "feature"), MEASURED);
     const json_t *selected = findings_of(inquiry, "model", "selected");
     for (size_t i = 0; i < json_array_size(selected); i++)
         mark(genes, json_get_text(json_array_get(selected, i), "feature"), IN_MODEL);
-    const json_t *table = findings_of(inquiry, "differential", "table");
     for (json_int_t i = json_integer_value(findings_of(inquiry, "differential", "n_significant")); i-- > 0;)
         mark(genes, json_get_text(json_array_get(table, (size_t)i), "feature"), DIFFERENTIAL);
     const json_t *listed = json_object_get(inquiry->params, "genes");

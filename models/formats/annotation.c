@@ -25,8 +25,10 @@ static bool annotate(const Table *table, const LongHeader *headers, const bool *
     size_t matched = 0;
     for (size_t j = 0; j < layout->width; j++)
         matched += g_hash_table_contains(rows, layout->names[j]);
-    layout->symbols = found[0] ? look_up(table, headers[0].columns[0], layout, rows) : NULL;
-    layout->biotypes = found[1] ? look_up(table, headers[1].columns[0], layout, rows) : NULL;
+    /* R leaves the column of the ids out of the header. */
+    size_t shift = table->rows[table->n_rows - 1].cells == table->rows[headers[found[0] ? 0 : 1].header].cells + 1;
+    layout->symbols = found[0] ? look_up(table, headers[0].columns[0] + shift, layout, rows) : NULL;
+    layout->biotypes = found[1] ? look_up(table, headers[1].columns[0] + shift, layout, rows) : NULL;
     return matched > 0 ||
            fail(error, ERROR_INVALID, "its first column has none of the matrix's ids, such as %s", layout->names[0]);
 }

@@ -25,14 +25,20 @@ bool cls_detect(GBytes *bytes)
     return parts && parts[0] && parts[1];
 }
 
-/* A token is a class's name, or its number from 0; any others stand for the classes in order of first appearance. */
-static const char *name_of(const char *token, GStrv names, GPtrArray *seen)
+/* One rule holds for a whole file, and the first that fits every token is taken. */
+typedef enum { BY_NAME, BY_NUMBER, BY_APPEARANCE, N_RULES } Rule;
+
+static const char *name_of(Rule rule, const char *token, GStrv names, GPtrArray *seen)
 {
     guint64 number = 0;
-    if (g_strv_contains((const char *const *)names, token))
-        return token;
-    if (g_ascii_string_to_unsigned(token, 10, 0, G_MAXUINT, &number, NULL))
-        return number < g_strv_length(names) ? names[number] : NULL;
+    bool numbered = g_ascii_string_to_unsigned(token, 10, 0, G_MAXUINT, &number, NULL);
+    if (rule == BY_NUMBER)
+        return numbered && number < g_strv_length(names) ? names[number] : NULL;
+    for (char **name = names; *name; name++)
+        if (text_alike(*name, token))
+            return rule == BY_NAME ? *name : NULL;
+    if (rule == BY_NAME || numbered)
+        return NULL;
     guint index = seen->len;
     if (!g_ptr_array_find_with_equal_func(seen, token, g_str_equal, &index))
         g_ptr_array_add(seen, (char *)token);
@@ -47,14 +53,23 @@ bool cls_apply(GBytes *bytes, GPtrArray *samples, GError **error)
     if (g_strv_length(tokens) != samples->len)
         return fail(error, ERROR_INVALID, "it has %u labels, but the matrix has %u samples", g_strv_length(tokens),
                     samples->len);
-    g_autoptr(GPtrArray) seen = g_ptr_array_new();
-    for (size_t i = 0; i < samples->len; i++) {
-        const char *label = name_of(tokens[i], names, seen);
-        if (!label)
-            return fail(error, ERROR_INVALID, "label %zu is \"%.40s\", which is none of the classes on its second line",
-                        i + 1, tokens[i]);
-        if (!sample_set_field(samples->pdata[i], FIELD_LABEL, label, error))
-            return false;
+    g_autofree const char **labels = g_new0(const char *, samples->len);
+    size_t furthest = 0;
+    for (Rule rule = BY_NAME; rule < N_RULES && furthest < samples->len; rule++) {
+        g_autoptr(GPtrArray) seen = g_ptr_array_new();
+        size_t fitting = 0;
+        for (; fitting < samples->len; fitting++) {
+            labels[fitting] = name_of(rule, tokens[fitting], names, seen);
+            if (!labels[fitting])
+                break;
+        }
+        furthest = MAX(furthest, fitting);
     }
+    if (furthest < samples->len)
+        return fail(error, ERROR_INVALID, "label %zu is \"%.40s\", which is none of the classes on its second line",
+                    furthest + 1, tokens[furthest]);
+    for (size_t i = 0; i < samples->len; i++)
+        if (!sample_set_field(samples->pdata[i], FIELD_LABEL, labels[i], error))
+            return false;
     return true;
 }

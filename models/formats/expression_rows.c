@@ -14,15 +14,6 @@ static bool detect(const Source *source)
     return fields > 1 || g_strcmp0(rows, "samples") == 0;
 }
 
-static bool is_usual_covariate(const char *name)
-{
-    static const char *const usual[] = {"age", "sex", "gender", "batch", "site", "edss"};
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
-        if (g_ascii_strcasecmp(name, usual[i]) == 0)
-            return true;
-    return false;
-}
-
 static bool read_samples(const Source *source, GError **error)
 {
     const Table *table = source->table;
@@ -34,7 +25,7 @@ static bool read_samples(const Source *source, GError **error)
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (size_t column = 0; column < table->rows[header].cells; column++) {
         const char *name = table_cell(table, header, column);
-        holds_values[column] = *name && sheet_field(name) == N_FIELDS && !is_usual_covariate(name);
+        holds_values[column] = *name && sheet_field(name) == N_FIELDS && !describes_samples(name);
         if (holds_values[column]) {
             g_array_append_val(columns, column);
             g_strv_builder_add(names, name);

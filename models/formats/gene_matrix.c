@@ -18,6 +18,17 @@ static bool looks_like_date(const char *name)
     return strpbrk(name, "-./ ") && g_regex_match(pattern, name, 0, NULL);
 }
 
+bool describes_samples(const char *name)
+{
+    static const char *const usual[] = {"age",    "sex",    "gender",    "batch",     "site",
+                                        "edss",   "class",  "group",     "diagnosis", "outcome",
+                                        "target", "status", "condition", "disease",   "phenotype"};
+    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
+        if (g_ascii_strcasecmp(name, usual[i]) == 0)
+            return true;
+    return false;
+}
+
 Layout *gene_layout(char **names, GError **error)
 {
     g_autoptr(Layout) layout = layout_features(names);
@@ -45,6 +56,7 @@ typedef struct {
     const Table *table;
     GArray *rows, *columns; /* of the genes, and of the samples */
     const GPtrArray *samples;
+    size_t ids; /* the column of the genes' ids */
 } Reading;
 
 static bool read_genes(void *context, size_t task, GError **error)
@@ -61,14 +73,15 @@ static bool read_genes(void *context, size_t task, GError **error)
 }
 
 /* Rows that start with two underscores are HTSeq's counts of what matched no gene. */
-static Layout *read_ids(const Reading *reading, Span rows, size_t column, size_t width, GError **error)
+static Layout *read_ids(const Reading *reading, Span rows, size_t width, GError **error)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (size_t row = rows.first; row < rows.first + rows.n; row++) {
-        const char *id = table_cell(reading->table, row, column);
+        const char *id = table_cell(reading->table, row, reading->ids);
         if (!table_check_row(reading->table, row, width, error))
             return NULL;
-        if (sheet_field(id) == FIELD_SUBJECT || sheet_field(id) == FIELD_LABEL || g_ascii_strcasecmp(id, "total") == 0)
+        if (sheet_field(id) == FIELD_SUBJECT || sheet_field(id) == FIELD_LABEL || describes_samples(id) ||
+            g_ascii_strcasecmp(id, "total") == 0)
             return fail_null(error, ERROR_INVALID,
                              "line %u, \"%s\", is no gene; what describes samples goes in the sheet",
                              reading->table->rows[row].line, id);
@@ -91,7 +104,7 @@ static bool add_samples(const Source *source, Reading *reading, size_t header, s
     for (size_t k = 1; k < used->len; k++) {
         size_t column = g_array_index(used, size_t, k);
         const char *name = table_cell(reading->table, header, column - shift);
-        if (g_regex_match(describes, name, 0, NULL))
+        if (column <= reading->ids || g_regex_match(describes, name, 0, NULL))
             continue;
         if (!*name || names_summary(name) || reading->columns->len == LIMIT_SAMPLES)
             return fail(error, ERROR_INVALID,
@@ -108,6 +121,20 @@ static bool add_samples(const Source *source, Reading *reading, size_t header, s
     return reading->columns->len > 0 || fail(error, ERROR_INVALID, "it has no column of values");
 }
 
+/* The first column in use, or the next where that only numbers the rows, under no header, beside a column of names. */
+static size_t find_ids(const Table *table, size_t header, size_t end)
+{
+    g_autoptr(GArray) used = table_used_columns(table, header + 1);
+    size_t first = g_array_index(used, size_t, 0);
+    size_t next = g_array_index(used, size_t, used->len > 1);
+    bool numbers_rows = (!*table_cell(table, header, first) || table_header_is_short(table, header)) &&
+                        !table_is_number(table, header + 1, next) &&
+                        !text_is_missing(table_cell(table, header + 1, next));
+    for (size_t row = header + 1; numbers_rows && row < end; row++)
+        numbers_rows = table_is_number(table, row, first);
+    return numbers_rows ? next : first;
+}
+
 bool gene_matrix_read(const Source *source, size_t header, size_t end, GError **error)
 {
     const Table *table = source->table;
@@ -122,9 +149,8 @@ bool gene_matrix_read(const Source *source, size_t header, size_t end, GError **
                     end - header - 1, width - 1);
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(size_t));
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(size_t));
-    Reading reading = {table, rows, columns, source->batch->samples};
-    g_autoptr(Layout) layout = read_ids(&reading, (Span){header + 1, end - header - 1},
-                                        table_first_filled(table, end - 1), width + shift, error);
+    Reading reading = {table, rows, columns, source->batch->samples, find_ids(table, header, end)};
+    g_autoptr(Layout) layout = read_ids(&reading, (Span){header + 1, end - header - 1}, width + shift, error);
     return layout && table_check_notation(table, error) &&
            add_samples(source, &reading, header, shift, layout, error) &&
            parallel_for((rows->len + GENES_A_TASK - 1) / GENES_A_TASK, read_genes, &reading, error);

@@ -232,7 +232,8 @@ bool table_header_is_short(const Table *table, size_t header)
         return false;
     size_t width = table_row_width(table, header);
     return table->rows[header].cells + 1 == table->rows[header + 1].cells &&
-           table_row_width(table, header + 1) > width && table_is_number(table, header + 1, width);
+           table_row_width(table, header + 1) > width &&
+           (table_is_number(table, header + 1, width) || text_is_missing(table_cell(table, header + 1, width)));
 }
 
 GArray *table_used_columns(const Table *table, size_t first_row)

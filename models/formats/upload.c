@@ -166,8 +166,12 @@ static Batch *read_files(const Upload *upload, const GPtrArray *files, GError **
     return sound && check_ids(batch->samples, error) ? g_steal_pointer(&batch) : NULL;
 }
 
-static bool apply_sheet(const Upload *upload, const File *file, GPtrArray *samples, GError **error)
+static bool apply_sheet(const Upload *upload, const File *file, size_t n_files, GPtrArray *samples, GError **error)
 {
+    if (cls_detect(file->bytes) && n_files > 1)
+        return fail(
+            error, ERROR_INVALID,
+            "a CLS file goes by the order of one matrix; for several files, send a sheet that names the samples");
     if (cls_detect(file->bytes))
         return cls_apply(file->bytes, samples, error) || fail_within(error, "the CLS file %s: ", file->name);
     g_autoptr(Table) sheet = table_read(file->bytes, upload->options, error);
@@ -231,7 +235,7 @@ Batch *upload_read(const Upload *upload, GError **error)
     if (!batch)
         return NULL;
     batch->independent = json_get_flag(upload->options, "independent");
-    bool sound = (sheets->len == 0 || apply_sheet(upload, sheets->pdata[0], batch->samples, error)) &&
+    bool sound = (sheets->len == 0 || apply_sheet(upload, sheets->pdata[0], data->len, batch->samples, error)) &&
                  apply_fields(upload->options, batch->samples, error) && read_sides(upload, files, batch, error) &&
                  read_annotation(upload, files, batch, error) &&
                  dates_normalise(batch->samples, json_get_text(upload->options, "date_order"), error);

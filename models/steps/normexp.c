@@ -84,7 +84,9 @@ static void apply(const Stage *stage, Row *row)
     double offset = json_get_number(stage->params, "offset");
     for (size_t j = 0; j < stage->in->width; j++) {
         double centre = row->in[j] - fitted[BACKGROUND] - noise * noise / exp(fitted[LOG_SIGNAL]);
-        double expected = centre + noise * normal_density_over_tail(centre / noise);
+        /* Far below the background the two terms cancel, and their limit takes over. */
+        double expected = centre < -1000 * noise ? -noise * noise / centre
+                                                 : centre + noise * normal_density_over_tail(centre / noise);
         row->out[j] = offset + (expected > 0 || isnan(centre) ? expected : 1e-6);
     }
 }

@@ -176,7 +176,7 @@ def test_what_cannot_work_is_refused_before_any_job_is_made(admin, cohort):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("recipe", ["ftir-biomarkers", "spectra-pls-da", "spectra-pca-lda", "spectra-svm"])
+@pytest.mark.parametrize("recipe", ["ftir-biomarkers", "spectra-pls-da", "spectra-pca-lda", "spectra-svm", "spectra-random-forest"])
 def test_no_signal_gives_an_auc_near_a_half(admin, recipe):
     datasets = (admin.dataset(cohorts.spectra(seed, 30, 30, 3, effect=0).csv()) for seed in range(12))
     aucs = [admin.train(dataset, recipe, validation={"repeats": 2, "permutations": 0})["merit"]["auc"] for dataset in datasets]

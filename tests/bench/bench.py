@@ -48,9 +48,14 @@ def measure(client, name, folder, seed, arguments):
     return time.perf_counter() - start, auc, theirs
 
 
-def report(name, runs):
+def peak_megabytes(server):
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def report(name, runs, megabytes):
     ours = statistics.median(seconds for seconds, _, _ in runs)
-    line = f"{name:12} assayd {ours:7.3f} s, AUC {statistics.mean(auc for _, auc, _ in runs):.3f}"
+    line = f"{name:12} assayd {ours:7.3f} s, {megabytes:4.0f} MB, AUC {statistics.mean(auc for _, auc, _ in runs):.3f}"
     if runs[0][2]:
         ratios = sorted(theirs["full_seconds"] / seconds for seconds, _, theirs in runs)
         line += (f"   peer {statistics.median(r[2]['full_seconds'] for r in runs):7.2f} s,"
@@ -70,12 +75,12 @@ def main():
     arguments = parser.parse_args()
     for variable in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":
         os.environ.pop(variable, None)
-    print(f"{arguments.cohorts} cohorts from seed {arguments.seed} on {os.cpu_count()} cores: median time, mean AUC")
-    with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch) / "data", "--rate-limit", 0) as server:
-        client = Client(server, server.key())
-        for name in arguments.workloads or WORKLOADS:
-            report(name, [measure(client, name, Path(scratch), arguments.seed + k, arguments)
-                          for k in range(arguments.cohorts)])
+    print(f"{arguments.cohorts} cohorts from seed {arguments.seed} on {os.cpu_count()} cores: median time, peak memory, mean AUC")
+    for name in arguments.workloads or WORKLOADS:
+        with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch) / "data", "--rate-limit", 0) as server:
+            client = Client(server, server.key())
+            runs = [measure(client, name, Path(scratch), arguments.seed + k, arguments) for k in range(arguments.cohorts)]
+            report(name, runs, peak_megabytes(server))
 
 
 if __name__ == "__main__":
