@@ -89,7 +89,7 @@ static Matrix *design_matrix(const Inquiry *inquiry, const Cohort *subjects, GEr
     for (size_t i = 0; i < subjects->n; i++)
         ones->data[i] = subjects->members[i].label;
     g_array_append_vals(terms, ones->data, (guint)subjects->n);
-    g_autoptr(Matrix) design = matrix_from(terms->data, terms->len / subjects->n, subjects->n);
+    g_autoptr(Matrix) design = matrix_from(terms->data, terms->len / MAX(subjects->n, 1), subjects->n);
     g_autoptr(Matrix) weights = design->rows < design->cols ? least_squares_weights(design, NULL) : NULL;
     return weights ? g_steal_pointer(&design)
                    : fail_null(error, ERROR_INVALID,

@@ -138,8 +138,8 @@ static double run_epoch(Stage *stage, Examples all, const Matrix *moments, doubl
     Network network = network_of(stage);
     size_t n = all.rows->rows;
     g_autofree size_t *order = random_order(&stage->random, n);
-    double labels[BATCH];
-    double weights[BATCH];
+    double labels[BATCH] = {0};
+    double weights[BATCH] = {0};
     double loss = 0;
     for (size_t first = 0; first < n; first += BATCH) {
         g_autoptr(Matrix) rows = matrix_new(MIN(BATCH, n - first), all.rows->cols);

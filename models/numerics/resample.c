@@ -106,7 +106,7 @@ Resampler *resampler_new(const Layout *from, const Layout *to, const Layout *ref
         return (resampler->sources = match_names(from, to, error)) ? g_steal_pointer(&resampler) : NULL;
     resampler->taps[0] = g_new0(Tap, resampler->rows);
     resampler->taps[1] = g_new0(Tap, resampler->columns);
-    for (size_t a = 0; a < to->n_axes; a++) {
+    for (size_t a = 0; a < to->n_axes && a < G_N_ELEMENTS(resampler->taps); a++) {
         if (!locate_all(&from->axes[a], &to->axes[a], reference ? &reference->axes[a] : NULL, resampler->taps[a],
                         error))
             return fail_null_within(error, "its %s ", layout_axis_name(to, a));

@@ -36,7 +36,7 @@ static int shared_class(const Cohort *cohort, const Levels *levels)
 {
     bool has_level[2] = {false, false};
     for (size_t i = 0; i < cohort->n; i++)
-        has_level[cohort->members[i].label] |= levels->of_member[i] != NO_LEVEL;
+        has_level[cohort->members[i].label == 1 ? 1 : 0] |= levels->of_member[i] != NO_LEVEL;
     return !has_level[0] ? 0 : !has_level[1] ? 1 : -1;
 }
 

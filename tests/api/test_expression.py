@@ -178,7 +178,8 @@ def test_public_cohorts(admin, public_data, folder, data, sheet, positive):
 def test_a_geo_series_trains_and_its_shuffles_do_not(admin, public_data):
     folder = public_data / "expression/blood_ad_gse4226"
     series = admin.dataset((folder / "GSE4226_series_matrix.txt.gz").read_bytes(), modality="expression", independent="true")
-    assert admin.train(series, "expression-svm", positive="Sporadic Alzheimer's Disease", validation=QUICK)["cohort"]["n_subjects"] == 28
+    model = admin.train(series, "expression-svm", positive="Sporadic Alzheimer's Disease", validation=QUICK)
+    assert model["cohort"]["n_subjects"] == 28
     names = [line.split(",")[0] for line in (folder / "samples.csv").read_text().splitlines()[1:]]
     aucs = []
     for seed in range(20):

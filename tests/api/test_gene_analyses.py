@@ -72,7 +72,8 @@ def test_enrichment_is_fishers_test(admin):
     selected = {row["feature"] for row in model["findings"]["selected"]}
     found = admin.analyse(stored, "enrichment", gene_sets=collection, model=model["id"], differential=differential["id"])
     both = selected & significant
-    assert found["findings"]["venn"] == {"model_only": len(selected - both), "differential_only": len(significant - both), "both": len(both)}
+    assert found["findings"]["venn"] == {"model_only": len(selected - both),
+                                         "differential_only": len(significant - both), "both": len(both)}
     hits = {name: both & set(genes) for name, genes in sets.items()}
     p = [stats.hypergeom.sf(len(hits[name]) - 1, 600, len(genes), len(both)) for name, genes in sets.items()]
     expected = dict(zip(sets, zip(p, multipletests(p, method="fdr_bh")[1])))
@@ -89,4 +90,5 @@ def test_genes_that_could_not_be_found_are_no_background(admin):
     stored = upload(admin, COHORT)
     collection = admin.upload("/v1/gene-sets", "\t".join(["all", "synthetic", *COHORT.genes]) + "\n", name="sets")["id"]
     differential = admin.analyse(stored, "differential", positive="case", steps=[{"step": "variance-filter", "top": 200}])
-    assert admin.analyse(stored, "enrichment", gene_sets=collection, differential=differential["id"])["findings"]["n_background"] == 200
+    found = admin.analyse(stored, "enrichment", gene_sets=collection, differential=differential["id"])
+    assert found["findings"]["n_background"] == 200

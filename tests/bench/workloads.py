@@ -44,5 +44,6 @@ def own_expression(seed, scale):
 WORKLOADS = {
     "ftir": Workload("ftir", 15, train("ftir-biomarkers", "spectrum", folds=5, repeats=5, permutations=199), own_spectra),
     "eem": Workload("eem", 15, train("eem-parafac-qda", "eem", folds=5, repeats=1, permutations=0), own_eems),
-    "expression": Workload("expression", 30, train("expression-svm", "expression", folds=5, repeats=1, permutations=0), own_expression),
+    "expression": Workload("expression", 30, train("expression-svm", "expression", folds=5, repeats=1, permutations=0),
+                           own_expression),
 }

@@ -80,7 +80,8 @@ def test_random_learners_come_near_the_same_auc(run, name, reference):
     ("logistic", {}, OneVsRestClassifier(LogisticRegression(tol=1e-10))), ("svm", {}, OneVsRestClassifier(SVC(tol=1e-6)))])
 def test_three_classes_each_against_the_rest(run, name, params, reference):
     rows, labels, new, _ = problem(5, classes=3)
-    assert_allclose(run(name, rows, labels=labels, new=new, **params).out, reference.fit(rows, labels).decision_function(new), atol=0.01)
+    expected = reference.fit(rows, labels).decision_function(new)
+    assert_allclose(run(name, rows, labels=labels, new=new, **params).out, expected, atol=0.01)
 
 
 @pytest.mark.parametrize("name, params, reference", [

@@ -49,7 +49,8 @@ def test_selection(run, score, reference):
     scores = reference()
     every = run("select", ROWS, genes(ROWS), labels=LABELS, score=score, top=200)
     assert_allclose(every.findings["scores"], scores, atol=1e-9)
-    assert_allclose(run("select", ROWS, genes(ROWS), labels=LABELS, score=score, z=1).out, ROWS[:, scores > scores.mean() + scores.std()])
+    above = scores > scores.mean() + scores.std()
+    assert_allclose(run("select", ROWS, genes(ROWS), labels=LABELS, score=score, z=1).out, ROWS[:, above])
     assert_allclose(run("select", ROWS, genes(ROWS), labels=LABELS, score=score, top=9).out, ROWS[:, np.sort(np.argsort(-scores)[:9])])
 
 
