@@ -65,7 +65,6 @@ def test_a_key_reaches_nothing_of_another_study(admin, model, newcomers, new_stu
         assert stranger.items("/v1/results", model=reference) == []
     stranger.post("/v1/spectra", newcomers.json(0), 422)
     stranger.analyse({"id": model["dataset"]}, "decompose", 404, components=1)
-    admin.upload("/v1/gene-sets", "set\tsynthetic\tG1\tG2\n", name="sets")
     stranger.train({"id": model["dataset"]}, "spectra-svm", 404)
     assert stranger.items("/v1/results", subject=theirs["subjects"]) == stranger.items("/v1/audit", target=model["id"]) == []
     assert stranger.items("/v1/subjects", subject=theirs["subjects"]) == [] and admin.items("/v1/audit") == entries
