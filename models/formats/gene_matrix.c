@@ -101,6 +101,13 @@ static bool add_samples(const Source *source, Reading *reading, size_t header, s
         "_.]?(symbol|name|id|title|type|biotype)|description|entrez.*|chr(om(osome)?)?|start|end|strand|length)$",
         G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GArray) used = table_used_columns(reading->table, header + 1);
+    for (size_t column = reading->ids + 1, k = 0; column < reading->table->rows[header].cells + shift; column++) {
+        while (k + 1 < used->len && g_array_index(used, size_t, k) < column)
+            k++;
+        const char *name = table_cell(reading->table, header, column - shift);
+        if (*name && g_array_index(used, size_t, k) != column && !g_regex_match(describes, name, 0, NULL))
+            return fail(error, ERROR_INVALID, "sample %.100s has no values; remove its column", name);
+    }
     for (size_t k = 1; k < used->len; k++) {
         size_t column = g_array_index(used, size_t, k);
         const char *name = table_cell(reading->table, header, column - shift);

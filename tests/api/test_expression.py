@@ -91,6 +91,8 @@ def test_labels_and_covariates_from_geo(admin):
     ("1-Mar", tabs([["gene", *NAMES], *BODY, ["1-Mar", 1, 2, 3, 4]]), None),
     ("needs an id", tabs([["gene", *NAMES], *BODY, ["", 1, 2, 3, 4]]), None),
     ("class", tabs([["gene", *NAMES], *BODY, ["class", 0, 0, 1, 1]]), None),
+    (f"{NAMES[3]} has no values", tabs([["gene", *NAMES], *([*row[:-1], ""] for row in BODY)]), None),
+    (f"{NAMES[1]} has no values", tabs([["gene", *NAMES], *([*row[:2], "", *row[3:]] for row in BODY)]), None),
     ("is empty", geo([]), None), ("cut short", geo().replace("!series_matrix_table_end", ""), None),
     ("samples seem to be in rows", to_csv(zip(*(line.split(",") for line in COHORT.matrix().splitlines()))), None),
     ("ambiguous", tabs([["gene", *NAMES], *([row[0], *(4 * float(cell) for cell in row[1:])] for row in BODY)]), None),
