@@ -56,7 +56,8 @@ typedef struct {
     const Table *table;
     GArray *rows, *columns; /* of the genes, and of the samples */
     const GPtrArray *samples;
-    size_t ids; /* the column of the genes' ids */
+    const GArray *used; /* the columns that hold anything under the header */
+    size_t ids;         /* the column of the genes' ids */
 } Reading;
 
 static bool read_genes(void *context, size_t task, GError **error)
@@ -100,7 +101,7 @@ static bool add_samples(const Source *source, Reading *reading, size_t header, s
         "^((gene|hgnc)?[ "
         "_.]?(symbol|name|id|title|type|biotype)|description|entrez.*|chr(om(osome)?)?|start|end|strand|length)$",
         G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GArray) used = table_used_columns(reading->table, header + 1);
+    const GArray *used = reading->used;
     for (size_t column = reading->ids + 1, k = 0; column < reading->table->rows[header].cells + shift; column++) {
         while (k + 1 < used->len && g_array_index(used, size_t, k) < column)
             k++;
@@ -129,9 +130,8 @@ static bool add_samples(const Source *source, Reading *reading, size_t header, s
 }
 
 /* The first column in use, or the next where that only numbers the rows, under no header, beside a column of names. */
-static size_t find_ids(const Table *table, size_t header, size_t end)
+static size_t find_ids(const Table *table, const GArray *used, size_t header, size_t end)
 {
-    g_autoptr(GArray) used = table_used_columns(table, header + 1);
     size_t first = g_array_index(used, size_t, 0);
     size_t next = g_array_index(used, size_t, used->len > 1);
     bool numbers_rows = (!*table_cell(table, header, first) || table_header_is_short(table, header)) &&
@@ -156,7 +156,8 @@ bool gene_matrix_read(const Source *source, size_t header, size_t end, GError **
                     end - header - 1, width - 1);
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(size_t));
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(size_t));
-    Reading reading = {table, rows, columns, source->batch->samples, find_ids(table, header, end)};
+    g_autoptr(GArray) used = table_used_columns(table, header + 1);
+    Reading reading = {table, rows, columns, source->batch->samples, used, find_ids(table, used, header, end)};
     g_autoptr(Layout) layout = read_ids(&reading, (Span){header + 1, end - header - 1}, width + shift, error);
     return layout && table_check_notation(table, error) &&
            add_samples(source, &reading, header, shift, layout, error) &&
