@@ -1,6 +1,8 @@
 #include "models/store/datasets.h"
 
 #include "handlers/handlers.h"
+#include "models/base/limits.h"
+#include "models/service/derivation.h"
 #include "models/service/intake.h"
 
 // clang-format off
@@ -34,8 +36,22 @@ bool create_dataset(const Request *request, Response *response, GError **error)
 {
     Upload upload = upload_of(request);
     return respond_created(response, "/v1/datasets",
-                           intake_dataset(request_store(request), request->access->actor, &upload,
-                                          json_get_text(request->fields, "name"), error));
+                           intake_dataset(request_store(request), request->access->actor, &upload, error));
+}
+
+/* The parameters are a JSON body, or come as fields beside a sheet. */
+bool derive_dataset(const Request *request, Response *response, GError **error)
+{
+    const File *file = request->files->len == 1 ? request->files->pdata[0] : NULL;
+    size_t size = file && g_str_equal(file->part, "data") ? g_bytes_get_size(file->bytes) : 0;
+    bool is_json =
+        size > 0 && size <= LIMIT_JSON_BYTES && request->content_type && strcasestr(request->content_type, "json");
+    g_autoptr(json_t) fields = is_json ? request_json(request, derivation_params, error) : json_incref(request->fields);
+    g_autoptr(GPtrArray) sheets = is_json ? files_new() : g_ptr_array_ref(request->files);
+    json_object_update_missing(fields, request->fields);
+    return fields && respond_created(
+                         response, "/v1/datasets",
+                         derivation_run(request->service, request->access->actor, request->id, sheets, fields, error));
 }
 
 bool list_datasets(const Request *request, Response *response, GError **error)

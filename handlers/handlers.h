@@ -15,7 +15,7 @@ Handler list_subjects, create_subject, get_subject, change_subject, list_subject
 
 /* datasets.c */
 extern const Param inspect_params[], dataset_params[];
-Handler inspect_upload, create_dataset, list_datasets, get_dataset;
+Handler inspect_upload, create_dataset, derive_dataset, list_datasets, get_dataset;
 
 /* catalogue.c */
 Handler list_recipes, list_steps;
@@ -30,7 +30,7 @@ bool respond_with_job(const Request *request, Response *response, json_t *job, H
 
 /* models.c */
 extern const Param model_list_params[];
-Handler train_model, list_models, get_model, activate_model, retire_model;
+Handler train_model, recalibrate_model, list_models, get_model, activate_model, retire_model;
 
 /* analyses.c */
 extern const Param analysis_list_params[];
@@ -46,7 +46,7 @@ Handler export_model_table, export_analysis_table, export_model_openfluor, expor
 
 /* results.c */
 extern const Param scoring_params[], result_list_params[];
-Handler score_spectra, score_eems, score_expression, list_results, get_result;
+Handler score_spectra, score_eems, score_panels, score_expression, list_results, get_result;
 
 /* audit.c */
 extern const Param audit_list_params[], audit_verify_params[];

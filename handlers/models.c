@@ -13,12 +13,24 @@ const Param model_list_params[] = {
 static const Param transition_params[] = {{"reason", PARAM_TEXT, "Why; it is kept with the change.", .high = 2000},
                                           {0}};
 
-bool train_model(const Request *request, Response *response, GError **error)
+/* `recalibrates` may be NULL. */
+static bool submit(const Request *request, const char *recalibrates, Response *response, GError **error)
 {
     g_autoptr(json_t) body = request_json(request, NULL, error);
+    json_object_set_new(body, "recalibrates", json_string(recalibrates));
     return body && respond_with_job(request, response,
                                     work_submit_training(request_store(request), request->access->actor, body, error),
                                     get_model, error);
+}
+
+bool train_model(const Request *request, Response *response, GError **error)
+{
+    return submit(request, NULL, response, error);
+}
+
+bool recalibrate_model(const Request *request, Response *response, GError **error)
+{
+    return submit(request, request->id, response, error);
 }
 
 /* A submitter sees the active models alone, and not their findings. */

@@ -39,6 +39,11 @@ bool score_eems(const Request *request, Response *response, GError **error)
     return score("eem", request, response, error);
 }
 
+bool score_panels(const Request *request, Response *response, GError **error)
+{
+    return score("panel", request, response, error);
+}
+
 bool score_expression(const Request *request, Response *response, GError **error)
 {
     return score("expression", request, response, error);

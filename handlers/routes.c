@@ -1,6 +1,7 @@
 /* Who may call what. A test holds this table against openapi/openapi.yaml. */
 #include "handlers/handlers.h"
 #include "handlers/router.h"
+#include "models/service/derivation.h"
 
 #define OPEN 0
 #define ADMINS ROLE_ADMIN
@@ -13,6 +14,7 @@
 const Route routes[] = {
     {"POST", "/v1/spectra", SCORERS, score_spectra, scoring_params, BODY_UPLOAD},
     {"POST", "/v1/eems", SCORERS, score_eems, scoring_params, BODY_UPLOAD},
+    {"POST", "/v1/panels", SCORERS, score_panels, scoring_params, BODY_UPLOAD},
     {"POST", "/v1/expression", SCORERS, score_expression, scoring_params, BODY_UPLOAD},
     {"GET", "/v1/results", EVERY_ROLE, list_results, result_list_params, BODY_NONE},
     {"GET", "/v1/results/{id}", EVERY_ROLE, get_result, NULL, BODY_NONE},
@@ -21,12 +23,14 @@ const Route routes[] = {
     {"POST", "/v1/datasets", ANALYSTS, create_dataset, dataset_params, BODY_UPLOAD},
     {"GET", "/v1/datasets", READERS, list_datasets, page_params, BODY_NONE},
     {"GET", "/v1/datasets/{id}", READERS, get_dataset, NULL, BODY_NONE},
+    {"POST", "/v1/datasets/{id}/derive", ANALYSTS, derive_dataset, derivation_params, BODY_UPLOAD},
     {"GET", "/v1/recipes", EVERY_ROLE, list_recipes, NULL, BODY_NONE},
     {"GET", "/v1/steps", EVERY_ROLE, list_steps, NULL, BODY_NONE},
 
     {"POST", "/v1/models", ANALYSTS, train_model, NULL, BODY_JSON},
     {"GET", "/v1/models", EVERY_ROLE, list_models, model_list_params, BODY_NONE},
     {"GET", "/v1/models/{id}", EVERY_ROLE, get_model, NULL, BODY_NONE},
+    {"POST", "/v1/models/{id}/recalibrate", ANALYSTS, recalibrate_model, NULL, BODY_JSON},
     {"POST", "/v1/models/{id}/activate", ADMINS, activate_model, NULL, BODY_JSON},
     {"POST", "/v1/models/{id}/retire", ADMINS, retire_model, NULL, BODY_JSON},
     {"GET", "/v1/models/{id}/csv", READERS, export_model_table, table_params, BODY_NONE},

@@ -59,6 +59,23 @@ paths:
           description: The results, which are stored and audited.
           content: {application/json: {schema: {$ref: '#/components/schemas/Scored'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/panels:
+    post:
+      operationId: scorePanels
+      tags: [Scoring]
+      summary: Score peptide panels
+      description: >-
+        As for spectra. Peptides are matched by name. A Skyline report is read with the `value` that the models froze.
+      x-roles: [admin, analyst, submitter]
+      parameters:
+        - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/fields'
+      requestBody: {$ref: '#/components/requestBodies/Profiles'}
+      responses:
+        '201':
+          description: The results, which are stored and audited.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Scored'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/expression:
     post:
       operationId: scoreExpression
@@ -70,7 +87,7 @@ paths:
       parameters:
         - $ref: '#/components/parameters/model'
         - $ref: '#/components/parameters/fields'
-      requestBody: {$ref: '#/components/requestBodies/Expression'}
+      requestBody: {$ref: '#/components/requestBodies/Profiles'}
       responses:
         '201':
           description: The results, which are stored and audited.
@@ -176,6 +193,35 @@ paths:
           description: The dataset.
           content: {application/json: {schema: {$ref: '#/components/schemas/Dataset'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/datasets/{id}/derive:
+    post:
+      operationId: deriveDataset
+      tags: [Cohorts]
+      summary: Make a new dataset from this one
+      description: >-
+        In this order: a sheet corrects the samples; a cut-off, a model and a matching add covariates; labels are set;
+        and the filter applies. The dataset itself stays as it is.
+      x-roles: [admin, analyst]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - name: fields
+          in: query
+          description: The members of the body, and `charset`, `decimal` and `date_order`, beside a sheet that is the raw body.
+          style: form
+          explode: true
+          schema: {$ref: '#/components/schemas/Derivation'}
+      requestBody:
+        content:
+          application/json: {schema: {$ref: '#/components/schemas/Derivation'}}
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/Derivation'
+              properties: {samples: {contentMediaType: text/csv, description: The cells to correct.}}
+      responses:
+        '201':
+          description: The new dataset, with its lineage.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Dataset'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/recipes:
     get:
       operationId: listRecipes
@@ -254,6 +300,25 @@ paths:
         '200':
           description: The model. A submitter gets only an active one, without findings.
           content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/recalibrate:
+    post:
+      operationId: recalibrateModel
+      tags: [Models]
+      summary: 'Fit the mixtures of a staging model on a new cohort, as its next version'
+      description: The body is that of training, where `dataset` alone is required and `recipe` is not allowed.
+      x-roles: [admin, analyst]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/Prefer'
+      requestBody: {$ref: '#/components/requestBodies/Training'}
+      responses:
+        '201':
+          description: The model, where it was finished within the wait.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
+        '202':
+          description: The job, with its address in `Location`.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/models/{id}/activate:
     post:
@@ -793,7 +858,7 @@ components:
               - $ref: '#/components/schemas/Eem'
               - {type: array, items: {$ref: '#/components/schemas/Eem'}}
         '*/*': {schema: {description: 'One file as the raw body, with the other fields in the query.'}}
-    Expression:
+    Profiles:
       required: true
       content:
         multipart/form-data: {schema: {$ref: '#/components/schemas/UploadForm'}}
@@ -828,12 +893,14 @@ components:
           schema:
             type: object
             additionalProperties: false
-            description: It needs `positive` or `classes`.
-            required: [name, dataset, recipe]
+            description: >-
+              It needs `name`, `dataset`, `recipe`, and `positive` or `classes`. A recipe with the learner `declared`
+              needs no dataset.
             properties:
               name: {type: string, description: Training under a name again makes its next version.}
               dataset: {type: string}
               recipe: {oneOf: [{type: string}, {$ref: '#/components/schemas/Recipe'}]}
+              recalibrates: {type: string, description: The id of a staging model whose order of events is kept.}
               set: {type: object, description: 'Overrides single parameters, as in {"pca.components": 3}.'}
               positive: {$ref: '#/components/schemas/Labels'}
               negative: {$ref: '#/components/schemas/Labels', description: By default the only other label.}
@@ -905,8 +972,8 @@ components:
               detail: {type: string, description: 'The file, row, column or field at fault, and what to do.'}
 
   schemas:
-    Modality: {enum: [spectrum, eem, expression]}
-    AnalysisName: {enum: [decompose, differential, enrichment]}
+    Modality: {enum: [spectrum, eem, panel, expression]}
+    AnalysisName: {enum: [decompose, differential, enrichment, random-panels, staging, cutoff, match, describe, correlate, embed]}
     Role: {enum: [admin, analyst, submitter, auditor]}
     Time: {type: string, format: date-time}
     TimeOrNull: {type: [string, 'null'], format: date-time}
@@ -929,7 +996,10 @@ components:
         assay: {type: string}
         specimen_type: {type: string}
         unit: {type: string}
-        scale: {type: string, description: 'For expression: intensity, log or counts. Left out, it is told from the values.'}
+        scale:
+          type: string
+          description: 'For expression: intensity, log or counts; left out, it is told from the values. For panels: log, if they are logs.'
+        value: {type: string, description: 'The column of a long panel table that holds the values, or "A / B" for a ratio.'}
     SampleFields:
       type: object
       properties:
@@ -950,6 +1020,7 @@ components:
         decimal: {enum: [point, comma], description: 'The decimal mark, where the numbers leave it open.'}
         date_order: {enum: [dmy, mdy], description: The order of dates such as 01/02/2024.}
         rows: {enum: [emission, excitation, genes, samples], description: 'What the rows of a matrix are; the emission, or genes.'}
+        covariates: {type: string, description: 'Columns of a panel that describe the samples, with commas between them.'}
         label_from: {type: string, description: 'The covariate, such as a GEO characteristic, that holds the label.'}
         subject_from: {type: string, description: The one that holds the subject.}
     UploadForm:
@@ -1017,6 +1088,7 @@ components:
         axis: {$ref: '#/components/schemas/Ranges'}
         emission: {$ref: '#/components/schemas/Ranges'}
         excitation: {$ref: '#/components/schemas/Ranges'}
+        features: {$ref: '#/components/schemas/Texts', description: 'Those that a model uses, if they are at most 1,000.'}
     Ranges: {type: array, items: {type: array, items: {type: number}, minItems: 2, maxItems: 2}}
     Inspection:
       type: object
@@ -1064,6 +1136,15 @@ components:
         covers: {$ref: '#/components/schemas/Coverage'}
         declared: {$ref: '#/components/schemas/Declarations'}
         independent: {type: boolean}
+        lineage:
+          type: object
+          description: For a derived dataset, where it came from and what was done.
+          required: [dataset]
+          properties:
+            dataset: {type: string}
+            n_excluded: {type: integer}
+            corrected_by_sheet: {type: boolean}
+            model_labelled: {type: boolean}
         warnings: {$ref: '#/components/schemas/Texts'}
         created_at: {$ref: '#/components/schemas/Time'}
     Validation:
@@ -1081,6 +1162,30 @@ components:
         search: {enum: [nested, staged], default: nested}
         calibration: {enum: [nested, boundary], default: nested}
         apparent: {type: array, items: {enum: [resubstitution, kennard-stone]}}
+    Derivation:
+      type: object
+      properties:
+        name: {type: string}
+        exclude: {$ref: '#/components/schemas/Labels', description: Samples or subjects to leave out.}
+        cutoff:
+          description: Adds the covariate `cutoff`, as above or below.
+          oneOf:
+            - {type: string, description: The id of a `cutoff` analysis.}
+            - {type: object, required: [variable, at], properties: {variable: {type: string}, at: {type: number}}}
+        model: {type: string, description: 'Adds the covariates `call`, `probability` and perhaps `stage`.'}
+        match: {type: string, description: 'The id of a `match` analysis. Keeps its subjects, with the covariate `match`.'}
+        labels:
+          oneOf:
+            - {type: string, description: The covariate to take the labels from.}
+            - type: array
+              description: The first rule that holds sets the label.
+              items: {type: object, properties: {label: {type: string}, where: {$ref: '#/components/schemas/Conditions'}}}
+        filter: {$ref: '#/components/schemas/Conditions'}
+    Conditions:
+      type: object
+      description: >-
+        Maps `label`, `visit`, `role`, `collected_at` or a covariate to a value, a list of values, null for a missing
+        one, or an object of `min`, `max`, `above`, `below` and `not`. All have to hold.
     Recipe:
       type: object
       additionalProperties: false
@@ -1096,7 +1201,20 @@ components:
           oneOf:
             - $ref: '#/components/schemas/Learner'
             - {type: object, required: [search], properties: {search: {type: array, items: {$ref: '#/components/schemas/Learner'}}}}
+        published:
+          type: object
+          description: For the learner `declared`.
+          properties:
+            source: {type: string}
+            positive: {$ref: '#/components/schemas/Labels'}
+            negative: {$ref: '#/components/schemas/Labels'}
+            protocol: {type: string}
+            auc: {type: number}
+            sensitivity: {type: number}
+            specificity: {type: number}
+            confusion: {$ref: '#/components/schemas/Counts'}
         validation: {$ref: '#/components/schemas/Validation'}
+    NoMerit: {type: object, maxProperties: 0, description: The model has not been measured on subjects that it never saw.}
     Learner: {type: object, required: [learner], properties: {learner: {type: string}}}
     Parameter:
       type: object
@@ -1212,12 +1330,19 @@ components:
         residual_percent: {$ref: '#/components/schemas/Figure', description: Of the sum of squares of the sample.}
         clipped: {type: boolean}
         total_absorbance: {$ref: '#/components/schemas/Figure'}
+        map: {$ref: '#/components/schemas/Figures', description: The place on the map of the model.}
+        votes: {$ref: '#/components/schemas/NamedFigures', description: Of the nearest neighbours.}
+        stratum: {type: string, description: 'The class with the most votes, as in control-like.'}
+        stage: {type: integer}
+        stage_probabilities: {$ref: '#/components/schemas/Figures', description: From stage 0 up.}
     Findings:
       type: object
       description: The page of each modality in docs/ lists the others.
       required: [samples, outliers]
       properties:
         samples: {$ref: '#/components/schemas/SpecimenFindings'}
+        left_out_samples: {$ref: '#/components/schemas/SpecimenFindings', description: Those whose labels took no part.}
+        order: {type: array, items: {$ref: '#/components/schemas/Texts'}, description: The clusters of events.}
         outliers: {$ref: '#/components/schemas/Texts'}
         explained_variance: {$ref: '#/components/schemas/Figure', description: In percent.}
         core_consistency: {$ref: '#/components/schemas/Figure'}
@@ -1242,7 +1367,8 @@ components:
         name: {type: string}
         version: {type: integer}
         state: {enum: [candidate, active, retired]}
-        dataset: {type: string}
+        dataset: {type: [string, 'null']}
+        recalibrates: {type: string}
         created_at: {$ref: '#/components/schemas/Time'}
         modality: {$ref: '#/components/schemas/Modality'}
         recipe: {$ref: '#/components/schemas/Recipe', description: With the values that the search chose.}
@@ -1264,12 +1390,16 @@ components:
           type: object
           description: From where the positive class is called.
           properties: {probability: {type: number}, score: {$ref: '#/components/schemas/Figure'}}
-        merit: {$ref: '#/components/schemas/Merit', description: Out of fold only.}
+        merit:
+          description: Out of fold only.
+          oneOf: [{$ref: '#/components/schemas/Merit'}, {$ref: '#/components/schemas/NoMerit'}]
         apparent:
           type: object
           description: The protocols of the papers, which flatter a model.
           additionalProperties: false
           properties:
+            published: {type: object, description: The figures of the source of a declared model.}
+            shared-subjects: {$ref: '#/components/schemas/Merit', description: Of a recalibration on subjects that gave the order.}
             resubstitution: {$ref: '#/components/schemas/Merit'}
             kennard-stone: {type: object, additionalProperties: {$ref: '#/components/schemas/Merit'}}
         findings:
@@ -1311,10 +1441,10 @@ components:
             required: [code, detail]
             properties:
               code: {enum: [interpolated, replicates-assumed, candidate-model, missing-values, too-much-missing, clipped,
-                            strong-absorbance, unlike-training, unknown-batch]}
+                            strong-absorbance, unlike-training, unknown-batch, zero-value, undefined-ratio, no-merit]}
               detail: {type: string}
         details: {$ref: '#/components/schemas/Details'}
-        merit: {$ref: '#/components/schemas/BriefMerit'}
+        merit: {oneOf: [{$ref: '#/components/schemas/BriefMerit'}, {$ref: '#/components/schemas/NoMerit'}]}
         created_at: {$ref: '#/components/schemas/Time'}
     Scored:
       type: object

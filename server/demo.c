@@ -16,6 +16,9 @@ typedef struct {
 static const Showpiece showpieces[] = {
     {"synthetic-ftir", "spectrum", "ftir-biomarkers", synthetic_spectra, 40, 45, 3},
     {"synthetic-eem", "eem", "eem-parafac-qda", synthetic_eems, 50, 40, 1},
+    {"synthetic-panel", "panel", "panel-rfe", synthetic_panels, 60, 60, 1},
+    {"synthetic-panel-neighbours", "panel", "panel-neighbours", synthetic_panels, 60, 60, 1},
+    {"synthetic-panel-staging", "panel", "panel-staging", synthetic_panels, 60, 60, 1},
     {"synthetic-expression", "expression", "expression-svm", synthetic_expression, 45, 45, 1},
 };
 
@@ -44,8 +47,8 @@ static bool write_examples(const Installation *installation, const Showpiece *pi
 
 static bool train(Store *store, Actor actor, const Showpiece *piece, const GPtrArray *cohort, GError **error)
 {
-    g_autoptr(json_t) dataset =
-        intake_dataset(store, actor, &(Upload){piece->modality, cohort, NULL}, piece->name, error);
+    g_autoptr(json_t) options = json_pack("{ss}", "name", piece->name);
+    g_autoptr(json_t) dataset = intake_dataset(store, actor, &(Upload){piece->modality, cohort, options}, error);
     if (!dataset)
         return false;
     g_autoptr(json_t) request =
@@ -72,7 +75,7 @@ bool demo_prepare(const Installation *installation, GError **error)
             return false;
         if (json_array_size(found) > 0)
             continue;
-        g_autofree char *prefix = g_strconcat(piece->name, "-", NULL);
+        g_autofree char *prefix = g_strconcat("synthetic-", piece->modality, "-", NULL);
         g_autoptr(GPtrArray) cohort =
             piece->synthesise((Synthesis){prefix, piece->controls, piece->cases, piece->replicates, 1, 1, true});
         if (!write_examples(installation, piece, cohort, error) ||

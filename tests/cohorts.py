@@ -130,3 +130,34 @@ def expression(seed=1, controls=20, cases=20, effect=1.5, genes=600, replicates=
     traits = rng.normal(size=(controls + cases, genes))[who] + effect * np.outer(who >= controls, shifts)
     values = platform.normal(8, 1.8, genes) + traits * platform.lognormal(-1, 0.3, genes) + rng.normal(0, 0.2, (len(who), 1))
     return Expression([f"G{j:05d}" for j in range(genes)], values + rng.normal(0, 0.03, values.shape), columns)
+
+
+@dataclass
+class Panel(Described):
+    peptides: list
+    values: np.ndarray
+    stages: np.ndarray
+    columns: dict
+
+    def rows(self):
+        return [[*self.columns, *self.peptides]] + [[*words, *(f"{value:.8g}".replace("nan", "") for value in row)]
+                                                    for words, row in zip(zip(*self.columns.values()), self.values)]
+
+    def csv(self):
+        return to_csv(self.rows())
+
+    def json(self, index, without=(), **fields):
+        return {"values": {name: float(f"{value:.8g}") for name, value in zip(self.peptides, self.values[index])
+                           if name not in without}, **fields}
+
+
+def panel(seed=1, size=60, effect=2.5, peptides=30, between=0, prefix="S"):
+    """The first eight peptides turn abnormal two at a time. `between` subjects are asymptomatic, at any stage."""
+    rng = np.random.default_rng(seed)
+    _, columns = describe(size, size + between, 1, prefix)
+    columns["label"][2 * size:] = ["asymptomatic"] * between
+    odds = {"control": [0.8, 0.15, 0.05, 0, 0], "case": [0, 0.05, 0.2, 0.3, 0.45], "asymptomatic": [0.2] * 5}
+    stages = np.array([rng.choice(5, p=odds[label]) for label in columns["label"]])
+    values = 10 + rng.normal(size=(len(stages), peptides))
+    values[:, :8] += effect * (stages[:, None] > np.arange(8) // 2) * np.resize([1, -1], 8)
+    return Panel([f"PEP{j:02d}" for j in range(peptides)], values, stages, columns)

@@ -149,6 +149,9 @@ class Client:
     def analyse(self, dataset, analysis, status=201, **parameters):
         return self.finish("/v1/analyses", {"dataset": dataset["id"], "analysis": analysis, **parameters}, status)
 
+    def derive(self, dataset, status=201, **fields):
+        return self.post(f"/v1/datasets/{dataset['id']}/derive", fields, status)
+
     def with_role(self, role, **fields):
         return Client(self.server, self.post("/v1/keys", {"role": role, **fields})["key"], self.check)
 

@@ -4,7 +4,14 @@
 #define ANALYSES(X) \
     X(decompose_analysis) \
     X(differential_analysis) \
-    X(enrichment_analysis)
+    X(enrichment_analysis) \
+    X(random_panels_analysis) \
+    X(staging_analysis) \
+    X(cutoff_analysis) \
+    X(match_analysis) \
+    X(describe_analysis) \
+    X(correlate_analysis) \
+    X(embed_analysis)
 // clang-format on
 
 #define ANALYSIS_DECLARATION(analysis) extern const Analysis analysis;
@@ -29,6 +36,19 @@ json_t *analysis_resolve(const json_t *request, GError **error)
     return analysis ? params_resolve(analysis->params, request, error) : NULL;
 }
 
+/* Where an analysis takes a panel as `features` or as a `model`. */
+static bool check_panel(const Inquiry *inquiry, GError **error)
+{
+    const Param *param = inquiry->analysis->params;
+    while (param->name && !g_str_equal(param->name, "features"))
+        param++;
+    const json_t *model = param->name ? json_object_get(inquiry->inputs, "model") : NULL;
+    if (model && json_object_get(inquiry->params, "features"))
+        return fail(error, ERROR_INVALID, "give `features` or `model`, but not both");
+    return !model || json_object_get(json_object_get(model, "needs"), "features") ||
+           fail(error, ERROR_INVALID, "`model` has no panel of named features; give `features`");
+}
+
 Inquiry *inquiry_new(const Batch *dataset, json_t *request, json_t *inputs, GError **error)
 {
     g_autoptr(Inquiry) inquiry = g_new(Inquiry, 1);
@@ -38,7 +58,10 @@ Inquiry *inquiry_new(const Batch *dataset, json_t *request, json_t *inputs, GErr
                          .inputs = json_incref(inputs),
                          .findings = json_object(),
                          .warnings = json_array()};
-    return inquiry->analysis && inquiry->analysis->plan(inquiry, error) ? g_steal_pointer(&inquiry) : NULL;
+    if (!inquiry->analysis || !check_panel(inquiry, error) || !inquiry->analysis->plan(inquiry, error))
+        return NULL;
+    json_array_extend(inquiry->warnings, inquiry->design ? inquiry->design->warnings : NULL);
+    return g_steal_pointer(&inquiry);
 }
 
 bool inquiry_run(Inquiry *inquiry, Progress progress, GError **error)
@@ -51,6 +74,7 @@ bool inquiry_run(Inquiry *inquiry, Progress progress, GError **error)
 void inquiry_free(Inquiry *inquiry)
 {
     design_free(inquiry->design);
+    strata_clear(&inquiry->strata);
     json_decref(inquiry->params);
     json_decref(inquiry->inputs);
     json_decref(inquiry->findings);

@@ -1,7 +1,7 @@
 /* One-off studies of a cohort. Each is one file, and one line in the registry in analysis.c. */
 #pragma once
 
-#include "models/pipeline/design.h"
+#include "models/pipeline/strata.h"
 #include "models/pipeline/validation.h"
 
 // clang-format off
@@ -23,6 +23,7 @@ typedef struct {
     Progress progress;
     json_t *findings; /* nothing in them may name a subject */
     json_t *members;  /* an object for each member of the design's cohort */
+    Strata strata;
     json_t *warnings;
 } Inquiry;
 

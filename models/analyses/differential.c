@@ -1,9 +1,8 @@
 /* Which features differ between two classes, by limma's moderated t. Each subject counts once. */
-#include "models/analyses/analysis.h"
+#include "models/analyses/preparation.h"
 #include "models/base/order.h"
 #include "models/numerics/linalg.h"
 #include "models/pipeline/covariates.h"
-#include "models/pipeline/review.h"
 #include "models/stats/hypothesis.h"
 #include "models/stats/moderated.h"
 #include "models/stats/splits.h"
@@ -23,20 +22,13 @@ static const Param params[] = {
     {0},
 };
 
-static Recipe *build_recipe(const Inquiry *inquiry, GError **error)
+static json_t *list_steps(const Inquiry *inquiry)
 {
     json_t *given = json_object_get(inquiry->params, "steps");
-    bool expression = inquiry->dataset->layout->scale != SCALE_UNSTATED;
-    g_autoptr(json_t) steps =
-        given        ? json_incref(given)
-        : expression ? json_pack("[{ss} {ss} {ss}]", "step", "log-cpm", "step", "log2", "step", "low-count-filter")
-                     : json_array();
-    g_autoptr(Recipe) recipe = recipe_of_steps(inquiry->dataset->modality, steps, error);
-    for (size_t p = 0; recipe && p < recipe->n_parts; p++)
-        if (part_setting(&recipe->parts[p], 0).method->learns == LEARNS_FROM_LABELS)
-            return fail_null(error, ERROR_INVALID, "%s looks at the labels, which would make every p too small",
-                             part_setting(&recipe->parts[p], 0).method->name);
-    return g_steal_pointer(&recipe);
+    return given ? json_incref(given)
+           : g_str_equal(inquiry->dataset->modality, "expression")
+               ? json_pack("[{ss} {ss} {ss}]", "step", "log-cpm", "step", "log2", "step", "low-count-filter")
+               : json_array();
 }
 
 /* A member for each subject: its first, with the mean of them all if the cohort has values. */
@@ -102,11 +94,12 @@ static bool plan(Inquiry *inquiry, GError **error)
     inquiry->design = design_new(inquiry->dataset, inquiry->params, NULL, error);
     if (inquiry->design && inquiry->design->cohort->n == 0)
         return fail(error, ERROR_INVALID, "no sample is left");
-    g_autoptr(Recipe) recipe = inquiry->design ? build_recipe(inquiry, error) : NULL;
-    g_autoptr(Cohort) subjects = recipe ? by_subject(inquiry->design->cohort, error) : NULL;
+    g_autoptr(json_t) steps = list_steps(inquiry);
+    g_autoptr(Cohort) subjects = inquiry->design && inquiry_check_steps(inquiry, steps, error)
+                                     ? by_subject(inquiry->design->cohort, error)
+                                     : NULL;
     g_autoptr(Matrix) design = subjects ? design_matrix(inquiry, subjects, error) : NULL;
-    return design && recipe_check(recipe, inquiry->design->cohort, 1, inquiry->warnings, error) &&
-           json_array_extend(inquiry->warnings, inquiry->design->warnings) == 0;
+    return design != NULL;
 }
 
 static void tabulate(const Inquiry *inquiry, const Layout *layout, const Matrix *tested, const size_t *order)
@@ -156,12 +149,8 @@ static void draw_heat_map(const Inquiry *inquiry, const Cohort *cohort, const si
 
 static bool run(Inquiry *inquiry, GError **error)
 {
-    g_autoptr(Recipe) recipe = build_recipe(inquiry, error);
-    g_autoptr(GPtrArray) stages = chain_new();
-    g_autoptr(Cohort) prepared = recipe
-                                     ? chain_fit(stages, recipe, (Span){0, recipe->n_parts}, 0, inquiry->design->cohort,
-                                                 random_seeded(json_get_count(inquiry->params, "seed")), error)
-                                     : NULL;
+    g_autoptr(json_t) steps = list_steps(inquiry);
+    g_autoptr(Cohort) prepared = inquiry_prepare(inquiry, steps, NULL, error);
     g_autoptr(Cohort) subjects = prepared ? by_subject(prepared, error) : NULL;
     g_autoptr(Matrix) design = subjects ? design_matrix(inquiry, subjects, error) : NULL;
     Prior prior = {0};

@@ -4,7 +4,7 @@
 #include "models/base/sample.h"
 
 /* As a Param's choices. */
-#define MODALITIES "spectrum eem expression"
+#define MODALITIES "spectrum eem panel expression"
 
 /* What an upload may say about its measurements. A model freezes these. */
 // clang-format off
@@ -12,7 +12,8 @@
     {"assay", PARAM_TEXT, .help = "The assay, such as ATR-FTIR."}, \
     {"specimen_type", PARAM_TEXT, .help = "What was measured, such as plasma."}, \
     {"unit", PARAM_TEXT, .help = "The unit of the values."}, \
-    {"scale", PARAM_TEXT, .help = "The scale of the values."}
+    {"scale", PARAM_TEXT, .help = "The scale of the values."}, \
+    {"value", PARAM_TEXT, .help = "The column of a long panel table that holds the values, or \"A / B\" for a ratio."}
 // clang-format on
 
 extern const Param declaration_params[];
@@ -32,5 +33,10 @@ Batch *batch_new(const char *modality);
 void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
+/* Drops the samples that are not in the set, and the side files that none of the others uses. */
+void batch_retain(Batch *batch, GHashTable *kept);
+
+/* Whether they differ in nothing but letter case and spaces. */
+bool declarations_agree(const char *a, const char *b);
 /* Takes over the declarations among `fields`, and fails where one contradicts an earlier one. */
 bool declarations_merge(json_t *declared, const json_t *fields, GError **error);

@@ -37,6 +37,25 @@ Cohort *cohort_select(const Cohort *cohort, const bool *keep)
     return view;
 }
 
+void cohort_retain(Cohort *cohort, const bool *keep)
+{
+    g_autofree size_t *numbers = g_new0(size_t, cohort->n); /* plus one */
+    size_t subjects = 0;
+    size_t n = 0;
+    for (size_t i = 0; i < cohort->n; i++) {
+        Member member = cohort->members[i];
+        g_autoptr(Matrix) rows = cohort->owned ? g_steal_pointer(&cohort->owned[i]) : NULL;
+        if (!keep[i])
+            continue;
+        numbers[member.subject] = numbers[member.subject] ? numbers[member.subject] : ++subjects;
+        member.subject = member.group = numbers[member.subject] - 1;
+        if (rows)
+            cohort->owned[n] = g_steal_pointer(&rows);
+        cohort->members[n++] = member;
+    }
+    cohort->n = n;
+}
+
 void cohort_free(Cohort *cohort)
 {
     if (!cohort)
@@ -122,6 +141,29 @@ Matrix *cohort_mean(const Cohort *cohort)
     for (size_t j = 0; j < mean->cols; j++)
         mean->data[j] = isnan(mean->data[j]) ? 0 : mean->data[j];
     return mean;
+}
+
+Matrix *cohort_missing_shares(const Cohort *cohort)
+{
+    Matrix *shares = matrix_new(1, cohort->layout->width);
+    double share = 1 / (double)cohort_count_rows(cohort);
+    for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++)
+        for (size_t r = 0; r < member->rows->rows; r++)
+            for (size_t j = 0; j < shares->cols; j++)
+                shares->data[j] += isnan(matrix_row(member->rows, r)[j]) ? share : 0;
+    return shares;
+}
+
+Matrix *cohort_draw_rows(const Cohort *cohort, size_t most, Random random)
+{
+    size_t left = cohort_count_rows(cohort);
+    Matrix *drawn = matrix_new(MIN(most, left), cohort->layout->width);
+    size_t taken = 0;
+    for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++)
+        for (size_t r = 0; r < member->rows->rows; r++)
+            if (random_below(&random, left--) < drawn->rows - taken)
+                memcpy(matrix_row(drawn, taken++), matrix_row(member->rows, r), drawn->cols * sizeof(double));
+    return drawn;
 }
 
 Matrix *cohort_member_means(const Cohort *cohort)

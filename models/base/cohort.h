@@ -1,6 +1,7 @@
 /* What the engine works on: specimens, each with one or more rows of values on a common layout. */
 #pragma once
 
+#include "models/base/random.h"
 #include "models/base/sample.h"
 
 typedef struct {
@@ -34,6 +35,8 @@ void cohort_give_rows(Cohort *cohort, size_t member, Matrix *rows);
  */
 Cohort *cohort_select(const Cohort *cohort, const bool *keep);
 
+/* Drops the members that `keep` does not mark, and numbers the subjects anew. Each becomes its own group. */
+void cohort_retain(Cohort *cohort, const bool *keep);
 void cohort_free(Cohort *cohort);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cohort, cohort_free)
 
@@ -53,6 +56,10 @@ void cohort_each_column(const Cohort *cohort, ColumnWork *work, void *context);
 /* The mean row, over the values that are present; 0 where none is. */
 Matrix *cohort_mean(const Cohort *cohort);
 
+/* For each column, the share of the rows that lack it. */
+Matrix *cohort_missing_shares(const Cohort *cohort);
+/* All rows, or that many drawn at random, in their order. */
+Matrix *cohort_draw_rows(const Cohort *cohort, size_t most, Random random);
 /* Each member's mean row. */
 Matrix *cohort_member_means(const Cohort *cohort);
 

@@ -1,5 +1,6 @@
 #include "models/base/method.h"
 
+#include "models/base/names.h"
 #include "models/base/parallel.h"
 
 #include <math.h>
@@ -18,6 +19,28 @@ Stage *stage_new(const Method *method, json_t *params, const Layout *in, size_t 
     stage->in = layout_ref(in);
     stage->n_classes = n_classes;
     return stage;
+}
+
+Stage *stage_within(const Stage *outer, const Method *const *methods, const char *kind, const json_t *entry,
+                    GError **error)
+{
+    g_autoptr(json_t) given = NULL;
+    const Method *method = method_of_entry(methods, kind, entry, &given, error);
+    if (!method)
+        return NULL;
+    g_autoptr(json_t) params = params_resolve(method->params, given, error);
+    return params ? stage_new(method, params, outer->in, outer->n_classes, error)
+                  : fail_null_within(error, "%s: ", method->name);
+}
+
+void trace_by_name(const Stage *stage, const bool *out, bool *in)
+{
+    g_autofree size_t *sources =
+        stage->in->names ? layout_find(stage->in, (const char *const *)stage->out->names, stage->out->width) : NULL;
+    memset(in, !sources, stage->in->width);
+    for (size_t j = 0; sources && j < stage->out->width; j++)
+        if (sources[j])
+            in[sources[j] - 1] = out[j];
 }
 
 void stage_free(Stage *stage)
@@ -101,10 +124,10 @@ static bool check_complete(const Stage *stage, const Member *member, GError **er
     if (hole == n)
         return true;
     g_autofree char *name = layout_column_name(stage->in, hole % member->rows->cols);
-    return fail(error, ERROR_INVALID,
-                "sample %s has no value at %s, and %s cannot work with missing values; put a step "
-                "that fills them before it",
-                member_name(member), name, stage->method->name);
+    return fail(
+        error, ERROR_INVALID,
+        "sample %s has no value at %s, and %s cannot work with missing values; the recipe has no step that fills them",
+        member_name(member), name, stage->method->name);
 }
 
 Stage *stage_fit(const Method *method, json_t *params, const Cohort *training, Random random, GError **error)
@@ -128,6 +151,8 @@ static double running_mean(const json_t *earlier, const Row *row, double value)
 
 void row_add_detail(const Row *row, const char *name, const double *values, size_t n)
 {
+    if (!row->remarks.details)
+        return;
     const json_t *earlier = json_object_get(row->remarks.details, name);
     json_t *list = json_array();
     for (size_t i = 0; i < n; i++)
@@ -227,6 +252,18 @@ const Method *method_find(const Method *const *methods, const char *kind, const 
         if (g_str_equal((*methods)->name, name))
             return *methods;
     return fail_null(error, ERROR_INVALID, "there is no %s called `%.100s`; GET /v1/steps lists them", kind, name);
+}
+
+const Method *method_of_entry(const Method *const *methods, const char *kind, const json_t *entry, json_t **given,
+                              GError **error)
+{
+    const char *name = json_get_text(entry, kind);
+    if (!name)
+        return fail_null(error, ERROR_INVALID, "each %s is an object that names it, as in {\"%s\": \"NAME\"}", kind,
+                         kind);
+    *given = json_copy((json_t *)entry);
+    json_object_del(*given, kind);
+    return method_find(methods, kind, name, error);
 }
 
 void methods_describe(const Method *const *methods, const char *kind, json_t *list)

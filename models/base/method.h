@@ -34,6 +34,8 @@ typedef struct {
 
 /* The flag by which a step makes a result indeterminate. */
 #define FLAG_UNLIKE_TRAINING "unlike-training"
+/* A detail with a number for each class, which the engine then names. */
+#define DETAIL_VOTES "votes"
 
 /* What a result says beyond its score. Both members are NULL where nobody will read them. */
 typedef struct {
@@ -69,7 +71,8 @@ struct Method {
     bool resamples;    /* it only picks or interpolates points, so a sample need cover no more than its output */
     bool keeps_layout; /* it learns, but its output layout is its input's, so the steps after it can be checked early */
     bool selects;      /* it chooses among the columns, so the findings say how often each was chosen */
-    bool takes_missing; /* NaN may come in and go out; otherwise the engine refuses it */
+    bool takes_missing;   /* NaN may come in and go out; otherwise the engine refuses it */
+    bool details_members; /* the final fit gives its details to each training member too */
     bool needs[N_SIDES];
     const char *may_follow; /* where order matters: the names of the only steps that may come before it */
     ArraySpec arrays[MOST_ARRAYS];
@@ -85,6 +88,8 @@ struct Method {
     void (*apply)(const Stage *stage, Row *row);
     /* Instead of apply, for a step that changes the number of rows: one specimen's rows -> its new rows. */
     Matrix *(*regroup)(const Stage *stage, const Matrix *rows);
+    /* Optional: marks the input columns that the marked outputs are made from. Without it, they need them all. */
+    void (*trace)(const Stage *stage, const bool *out, bool *in);
     /* Optional: state -> findings. */
     json_t *(*describe)(const Stage *stage);
     /* Optional, for the final fit alone: findings that need the training cohort. */
@@ -103,6 +108,9 @@ void review_name_outlier(const Review *review, size_t member, const char *reason
 /* A stage without state. It holds references to the parameters and the layout. */
 Stage *stage_new(const Method *method, json_t *params, const Layout *in, size_t n_classes, GError **error);
 
+/* The same for a method that a stage's parameter names, as in {"learner": "lda"}, on that stage's input. */
+Stage *stage_within(const Stage *outer, const Method *const *methods, const char *kind, const json_t *entry,
+                    GError **error);
 bool stage_check(const Stage *stage, size_t rows, GError **error);
 
 /* Checks the shapes of the state, and makes the stage ready to apply. */
@@ -114,6 +122,8 @@ Stage *stage_fit(const Method *method, json_t *params, const Cohort *training, R
 void stage_free(Stage *stage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
 
+/* The trace of a step whose outputs come from the inputs of the same name. */
+void trace_by_name(const Stage *stage, const bool *out, bool *in);
 /* For prepare: hands the stage its tables. */
 void stage_keep(Stage *stage, void *tables, GDestroyNotify free_tables);
 
@@ -126,6 +136,9 @@ Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, json_t *detail
 /* The method of that name in a list that ends with NULL. `kind` is for the message. */
 const Method *method_find(const Method *const *methods, const char *kind, const char *name, GError **error);
 
+/* The method that an entry such as {"step": "pca", "components": 3} names. `given` gets the rest of the entry. */
+const Method *method_of_entry(const Method *const *methods, const char *kind, const json_t *entry, json_t **given,
+                              GError **error);
 /* Appends each method's description to a list. */
 void methods_describe(const Method *const *methods, const char *kind, json_t *list);
 

@@ -52,6 +52,18 @@ const json_t *sample_covariate(const Sample *sample, const char *name)
     return NULL;
 }
 
+void sample_set_covariate(Sample *sample, const char *name, json_t *value)
+{
+    const char *key = NULL;
+    json_t *member = NULL;
+    void *next = NULL;
+    json_object_foreach_safe (sample->covariates, next, key, member)
+        if (text_alike(key, name))
+            json_object_del(sample->covariates, key);
+    if (value)
+        json_object_set_new(sample->covariates, name, value);
+}
+
 char *covariate_text(const json_t *value)
 {
     return json_is_string(value) ? g_strdup(json_string_value(value))
@@ -167,6 +179,14 @@ const json_t *specimen_covariate(const GPtrArray *specimen, const char *name)
             return value;
     }
     return NULL;
+}
+
+json_t *specimen_value(const GPtrArray *specimen, const char *name)
+{
+    for (SampleField field = 0; field < N_FIELDS; field++)
+        if (g_ascii_strcasecmp(name, sample_field_names[field]) == 0)
+            return json_string(specimen_field(specimen, field));
+    return json_incref((json_t *)specimen_covariate(specimen, name));
 }
 
 json_t *specimen_sample_names(const GPtrArray *specimen)

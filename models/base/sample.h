@@ -60,6 +60,8 @@ bool sample_is_control(const Sample *sample);
 /* The covariate of that name in any letter case, or NULL. */
 const json_t *sample_covariate(const Sample *sample, const char *name);
 
+/* Replaces it, in any letter case. Takes the value; NULL removes it. */
+void sample_set_covariate(Sample *sample, const char *name, json_t *value);
 /* A covariate's value as text, for g_free. */
 char *covariate_text(const json_t *value);
 
@@ -78,6 +80,9 @@ GPtrArray *specimens_group(const GPtrArray *samples, GError **error);
 /* A field of a specimen: that of its first replicate that has it. */
 const char *specimen_field(const GPtrArray *specimen, SampleField field);
 const json_t *specimen_covariate(const GPtrArray *specimen, const char *name);
+
+/* A new reference to its field or covariate of that name, or NULL. */
+json_t *specimen_value(const GPtrArray *specimen, const char *name);
 
 static inline const char *specimen_subject(const GPtrArray *specimen)
 {

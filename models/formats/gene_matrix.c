@@ -2,55 +2,10 @@
 
 #include "models/base/limits.h"
 #include "models/base/parallel.h"
+#include "models/formats/features.h"
 #include "models/formats/sheet.h"
 
 enum { GENES_A_TASK = 256, MANY_COLUMNS = 500 };
-
-#define MONTH "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-
-static bool looks_like_date(const char *name)
-{
-    static GRegex *pattern;
-    if (g_once_init_enter(&pattern))
-        g_once_init_leave(&pattern, g_regex_new("^(\\d\\d?[-./ ]+" MONTH "([-./ ]\\d+)?|" MONTH
-                                                "[- ]\\d\\d|\\d{1,4}[-/.]\\d\\d?[-/.]\\d{2,4}( [\\d:]+)?)$",
-                                                G_REGEX_CASELESS, 0, NULL));
-    return strpbrk(name, "-./ ") && g_regex_match(pattern, name, 0, NULL);
-}
-
-bool describes_samples(const char *name)
-{
-    static const char *const usual[] = {"age",    "sex",    "gender",    "batch",     "site",
-                                        "edss",   "class",  "group",     "diagnosis", "outcome",
-                                        "target", "status", "condition", "disease",   "phenotype"};
-    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
-        if (g_ascii_strcasecmp(name, usual[i]) == 0)
-            return true;
-    return false;
-}
-
-Layout *gene_layout(char **names, GError **error)
-{
-    g_autoptr(Layout) layout = layout_features(names);
-    if (layout->width == 0 || layout->width > LIMIT_FEATURES)
-        return fail_null(error, ERROR_INVALID, "it needs 1 to %zu genes, not %zu", LIMIT_FEATURES, layout->width);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t j = 0; j < layout->width; j++) {
-        if (!*names[j] || strlen(names[j]) > LIMIT_NAME_BYTES)
-            return fail_null(error, ERROR_INVALID, "gene %zu needs an id of 1 to %zu bytes", j + 1, LIMIT_NAME_BYTES);
-        if (looks_like_date(names[j]))
-            return fail_null(error, ERROR_INVALID,
-                             "the gene id \"%s\" is a date, as a spreadsheet makes of names such as SEPT2 and MARCH1; "
-                             "export the matrix again with its ids as text",
-                             names[j]);
-        if (!g_hash_table_add(seen, names[j]))
-            return fail_null(error, ERROR_INVALID,
-                             "the gene id %s is repeated; give each row an id of its own, and map probes to genes "
-                             "with an `annotation`",
-                             names[j]);
-    }
-    return g_steal_pointer(&layout);
-}
 
 typedef struct {
     const Table *table;
@@ -91,7 +46,7 @@ static Layout *read_ids(const Reading *reading, Span rows, size_t width, GError 
         g_strv_builder_add(names, id);
         g_array_append_val(reading->rows, row);
     }
-    return gene_layout(g_strv_builder_end(names), error);
+    return features_layout(g_strv_builder_end(names), "expression", error);
 }
 
 static bool add_samples(const Source *source, Reading *reading, size_t header, size_t shift, const Layout *layout,

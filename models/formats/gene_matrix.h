@@ -6,9 +6,3 @@
 /* Reads the rows under a header into a sample for each column. Columns with headers such as `symbol` or `length`
  * describe the genes, and are passed over. */
 bool gene_matrix_read(const Source *source, size_t header, size_t end, GError **error);
-
-/* Takes the names. Fails where one is repeated, or is a date that a spreadsheet made of a gene's name. */
-Layout *gene_layout(char **names, GError **error);
-
-/* True for the usual names of covariates and outcomes. Taken for a gene, an outcome would give the label away. */
-bool describes_samples(const char *name);

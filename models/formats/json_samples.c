@@ -1,6 +1,6 @@
 /* One sample as a JSON object, or a list of them. */
 #include "models/base/limits.h"
-#include "models/formats/gene_matrix.h"
+#include "models/formats/features.h"
 #include "models/formats/sheet.h"
 
 #include <math.h>
@@ -30,8 +30,8 @@ static const Param eem_params[] = {
     {0},
 };
 
-static const Param expression_params[] = {
-    {"values", PARAM_OBJECT, "It maps each gene to its value.", .required = true},
+static const Param named_params[] = {
+    {"values", PARAM_OBJECT, "It maps each gene or peptide to its value.", .required = true},
     COMMON_PARAMS,
     {0},
 };
@@ -119,7 +119,7 @@ static bool read_eem(const json_t *fields, Sample *sample, Batch *batch, GError 
             read_grid(fields, "blank", add_side(batch, sample, SIDE_BLANK), error));
 }
 
-static bool read_named(const json_t *fields, Sample *sample, Batch *batch UNUSED, GError **error)
+static bool read_named(const json_t *fields, Sample *sample, Batch *batch, GError **error)
 {
     json_t *values = json_object_get(fields, "values");
     g_auto(GStrv) names = g_new0(char *, json_object_size(values) + 1);
@@ -133,7 +133,7 @@ static bool read_named(const json_t *fields, Sample *sample, Batch *batch UNUSED
         sample->values->data[j] = json_is_null(value) ? NAN : json_number_value(value);
         names[j++] = g_strdup(name);
     }
-    return (sample->layout = gene_layout(g_steal_pointer(&names), error)) != NULL;
+    return (sample->layout = features_layout(g_steal_pointer(&names), batch->modality, error)) != NULL;
 }
 
 static const struct {
@@ -142,7 +142,8 @@ static const struct {
     bool (*read_values)(const json_t *fields, Sample *sample, Batch *batch, GError **error);
 } forms[] = {{"spectrum", spectrum_params, read_spectrum},
              {"eem", eem_params, read_eem},
-             {"expression", expression_params, read_named}};
+             {"panel", named_params, read_named},
+             {"expression", named_params, read_named}};
 
 static bool read_description(const json_t *fields, Sample *sample, GError **error)
 {

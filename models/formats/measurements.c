@@ -1,5 +1,6 @@
 #include "models/formats/measurements.h"
 
+#include "models/formats/panel.h"
 #include "models/formats/scale.h"
 #include "models/numerics/resample.h"
 
@@ -9,6 +10,8 @@
 static const double LARGEST_VALUE = 1e30;
 
 static const double RAYLEIGH_REACH = 15;
+/* Fewer of a panel's values can be equal by chance. */
+enum { FEWEST_FLAT = 10 };
 
 /* Fluorescence has a longer wavelength than the light that excites it, so nearly all signal lies on that side of the
  * Rayleigh line. */
@@ -25,12 +28,14 @@ static bool looks_swapped(const Sample *sample)
     return sides[0] > 4 * sides[1];
 }
 
-static bool check_values(const Sample *sample, bool may_be_flat, GError **error)
+static bool check_values(const Sample *sample, bool may_be_flat, bool is_panel, GError **error)
 {
+    size_t present = 0;
     double lowest = INFINITY;
     double highest = -INFINITY;
     for (size_t j = 0; j < sample->layout->width; j++) {
         double value = sample->values->data[j];
+        present += !isnan(value);
         lowest = value < lowest ? value : lowest;
         highest = value > highest ? value : highest;
         if (fabs(value) <= LARGEST_VALUE || (isnan(value) && sample->layout->kind != LAYOUT_SPECTRUM))
@@ -39,29 +44,29 @@ static bool check_values(const Sample *sample, bool may_be_flat, GError **error)
         return fail(error, ERROR_INVALID, "sample %s has %s at %s", sample_name(sample),
                     isnan(value) ? "an empty or missing value" : "an absurdly large value", place);
     }
-    if (lowest > highest)
+    if (lowest > highest && !is_panel)
         return fail(error, ERROR_INVALID, "sample %s has no values", sample_name(sample));
-    return lowest < highest || may_be_flat ||
+    return lowest < highest || may_be_flat || (is_panel && present < FEWEST_FLAT) ||
            fail(error, ERROR_INVALID, "sample %s is flat: every value is %g", sample_name(sample), lowest);
 }
 
-bool sample_check(const Sample *sample, GError **error)
+bool sample_check(const Sample *sample, const char *modality, GError **error)
 {
     for (Side side = 0; side < N_SIDES; side++)
-        if (sample->sides[side] && !check_values(sample->sides[side], true, error))
+        if (sample->sides[side] && !check_values(sample->sides[side], true, false, error))
             return fail_within(error, "the part `%s`: ", side_names[side]);
     if (sample->layout->kind == LAYOUT_EEM && looks_swapped(sample))
         return fail(error, ERROR_INVALID,
                     "the axes of sample %s look swapped: its signal lies at emissions below the excitation; "
                     "a matrix has the excitation along its first row, unless the field `rows` is excitation",
                     sample_name(sample));
-    return check_values(sample, false, error);
+    return check_values(sample, false, g_str_equal(modality, "panel"), error);
 }
 
 bool batch_check(Batch *batch, GError **error)
 {
     for (size_t i = 0; i < batch->samples->len; i++)
-        if (!sample_check(batch->samples->pdata[i], error))
+        if (!sample_check(batch->samples->pdata[i], batch->modality, error))
             return false;
     return !g_str_equal(batch->modality, "expression") || batch_settle_scale(batch, error);
 }
@@ -105,7 +110,10 @@ static bool shared_span(const Batch *batch, const Layout *grid, size_t index, Sp
 
 bool batch_unify(Batch *batch, GError **error)
 {
-    g_autoptr(Layout) grid = layout_ref(commonest_layout(batch->samples));
+    bool is_panel = g_str_equal(batch->modality, "panel");
+    g_autoptr(Layout) grid = is_panel ? panel_union(batch, error) : layout_ref(commonest_layout(batch->samples));
+    if (!grid)
+        return false;
     Span spans[2] = {0};
     bool whole = true;
     for (size_t a = 0; a < grid->n_axes; a++) {
@@ -131,7 +139,10 @@ bool batch_unify(Batch *batch, GError **error)
         sample->layout = layout_ref(batch->layout);
         interpolated += resampler_interpolates(resampler);
     }
-    if (unmatched > 0)
+    if (unmatched > 0 && is_panel)
+        json_append_text(batch->warnings, "%zu samples lack some of the %zu features, which count as missing",
+                         unmatched, grid->width);
+    else if (unmatched > 0)
         json_append_text(batch->warnings,
                          "%zu samples have other genes than the rest; the dataset keeps the %zu of the rest", unmatched,
                          grid->width);

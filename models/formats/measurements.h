@@ -4,11 +4,11 @@
 #include "models/base/batch.h"
 
 /* Fails where the values cannot be a measurement: flat, a spectrum with holes, or an EEM whose axes are swapped. */
-bool sample_check(const Sample *sample, GError **error);
+bool sample_check(const Sample *sample, const char *modality, GError **error);
 
 /* The same for every sample. It also settles the scale of expression values. */
 bool batch_check(Batch *batch, GError **error);
 
-/* Puts all samples on one layout: the commonest grid, over the range that they all cover. Warns of what that changed,
- * and fails where it would drop more than a fifth of the grid. */
+/* Puts all samples on one layout: the commonest grid, over the range that they all cover, or all of a panel's features.
+ * Warns of what that changed, and fails where it would drop more than a fifth of the grid. */
 bool batch_unify(Batch *batch, GError **error);

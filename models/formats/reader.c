@@ -13,6 +13,8 @@
     X(spectrum_columns_reader) \
     X(eem_long_reader) \
     X(eem_matrix_reader) \
+    X(panel_long_reader) \
+    X(panel_rows_reader) \
     X(geo_series_reader) \
     X(gct_reader) \
     X(expression_rows_reader) \

@@ -124,8 +124,7 @@ static bool holds_numbers(const Table *table, size_t header, size_t column)
     return true;
 }
 
-/* A synonym, such as `sample id`, is an ordinary covariate beside a column with the field's own name. */
-static SampleField field_of_column(const Table *table, size_t header, size_t column)
+SampleField sheet_field_of_column(const Table *table, size_t header, size_t column)
 {
     SampleField field = sheet_field(table_cell(table, header, column));
     if (field == N_FIELDS || find_field(table_cell(table, header, column), false) == field)
@@ -139,7 +138,7 @@ static SampleField field_of_column(const Table *table, size_t header, size_t col
 size_t sheet_sample_column(const Table *table, size_t header)
 {
     size_t column = 0;
-    while (column < table->rows[header].cells && field_of_column(table, header, column) != FIELD_SAMPLE)
+    while (column < table->rows[header].cells && sheet_field_of_column(table, header, column) != FIELD_SAMPLE)
         column++;
     return column;
 }
@@ -161,7 +160,7 @@ static GArray *read_columns(const Table *table, size_t header, const bool *holds
         if (columns->len == LIMIT_COVARIATES)
             return fail_null(error, ERROR_INVALID, "more than %zu columns have text for a header, such as \"%.40s\"",
                              LIMIT_COVARIATES, name);
-        Column column = {index, field_of_column(table, header, index), holds_numbers(table, header, index)};
+        Column column = {index, sheet_field_of_column(table, header, index), holds_numbers(table, header, index)};
         if (!g_hash_table_add(seen,
                               g_utf8_casefold(column.field == N_FIELDS ? name : sample_field_names[column.field], -1)))
             return fail_null(error, ERROR_INVALID, "the column `%s` appears twice on line %u", name,
@@ -286,12 +285,7 @@ bool samples_take_field(GPtrArray *samples, SampleField field, const char *covar
         found |= value != NULL;
         if (!sample_set_field(sample, field, text, error))
             return false;
-        const char *key = NULL;
-        json_t *member = NULL;
-        void *next = NULL;
-        json_object_foreach_safe (sample->covariates, next, key, member)
-            if (text_alike(key, covariate))
-                json_object_del(sample->covariates, key);
+        sample_set_covariate(sample, covariate, NULL);
     }
     g_autoptr(json_t) keys = json_keys(((Sample *)samples->pdata[0])->covariates);
     g_autofree char *listed = json_write(keys);

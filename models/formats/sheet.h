@@ -11,6 +11,8 @@ size_t sheet_find_header(const Table *table);
 
 /* The field that a header cell names, in any letter case and with the usual synonyms, or N_FIELDS. */
 SampleField sheet_field(const char *header);
+/* The same, where a synonym such as `sample id` is an ordinary covariate beside a column with the field's own name. */
+SampleField sheet_field_of_column(const Table *table, size_t header, size_t column);
 
 /* Appends a sample without values for each row under the header, and returns the indices of those rows.
  * Columns that `holds_values` marks are passed over; it may be NULL. */

@@ -52,7 +52,8 @@ static const char *count_line(const char *text, const char *end, size_t *counts,
 }
 
 /* Titles stand at the top, so the last lines decide: the separator that the most of them hold equally often. Decimal
- * commas are regular too, so the comma has to be clearly better, and is the last choice among equals. */
+ * commas are regular too, so the comma has to be clearly better, and is the last choice among equals; unless it is too
+ * frequent for one in each cell, as beside the bars of sp|P04156|PRIO_HUMAN. */
 static char sniff_separator(const char *text, size_t size)
 {
     size_t counts[SNIFFED_LINES][N_SEPARATORS] = {0};
@@ -67,12 +68,16 @@ static char sniff_separator(const char *text, size_t size)
     }
     char best = ' ';
     size_t best_agreeing = lines / 4;
+    size_t best_count = 0;
     for (size_t s = 0; s < N_SEPARATORS; s++)
         for (size_t a = 0; a < lines; a++) {
             size_t agreeing = 0;
             for (size_t b = 0; b < lines; b++)
                 agreeing += counts[a][s] > 0 && counts[b][s] == counts[a][s];
-            if (agreeing > best_agreeing + (best != ' ' && separators[s] == ',' ? lines / 8 : 0)) {
+            bool rivals = best != ' ' && separators[s] == ',';
+            bool outnumbers = rivals && best != '\t' && best != ',' && counts[a][s] > best_count + 1;
+            if (agreeing + outnumbers > best_agreeing + (rivals && !outnumbers ? lines / 8 : 0)) {
+                best_count = counts[a][s];
                 best = separators[s];
                 best_agreeing = agreeing;
             }

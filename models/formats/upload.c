@@ -5,6 +5,7 @@
 #include "models/formats/annotation.h"
 #include "models/formats/cls.h"
 #include "models/formats/dates.h"
+#include "models/formats/panel.h"
 #include "models/formats/reader.h"
 #include "models/formats/sheet.h"
 #include "models/formats/sides.h"
@@ -25,6 +26,23 @@ bool upload_takes_part(const char *name)
     for (Side side = 0; side < N_SIDES; side++)
         known |= g_str_equal(name, side_names[side]);
     return known;
+}
+
+static const char *clean_form(const char *modality)
+{
+    static const char *const forms[][2] = {
+        {"expression", "a matrix has a gene in each row, and a sample in each column"},
+        {"eem", "a matrix has the excitation along its first row, and a long table has the columns excitation, "
+                "emission and value"},
+        {"panel",
+         "a table has a `sample` column, and either a column for each peptide or the columns peptide and value"},
+        {"spectrum",
+         "a table needs a header with `sample` and the positions on the axis, or the axis in its first column"},
+    };
+    size_t form = 0;
+    while (form + 1 < G_N_ELEMENTS(forms) && !g_str_equal(forms[form][0], modality))
+        form++;
+    return forms[form][1];
 }
 
 static bool run_reader(const Upload *upload, const File *file, Batch *batch, GError **error)
@@ -50,13 +68,8 @@ static bool run_reader(const Upload *upload, const File *file, Batch *batch, GEr
                     "it has a `sample` column but no measurements of the modality %s; a sample sheet "
                     "goes in the part `samples`, or under that name in the zip",
                     upload->modality);
-    return fail(
-        error, ERROR_INVALID, "it is in no known form for the modality %s; %s", upload->modality,
-        g_str_equal(upload->modality, "expression") ? "a matrix has a gene in each row, and a sample in each column"
-        : g_str_equal(upload->modality, "eem")
-            ? "a matrix has the excitation along its first row, and a long table has the columns excitation, emission "
-              "and value"
-            : "a table needs a header with `sample` and the positions on the axis, or the axis in its first column");
+    return fail(error, ERROR_INVALID, "it is in no known form for the modality %s; %s", upload->modality,
+                clean_form(upload->modality));
 }
 
 /* A sample without an id takes the upload's, or its file's, or else a new one, so that it is nobody else's. */
@@ -224,6 +237,15 @@ static bool apply_fields(const json_t *options, GPtrArray *samples, GError **err
     return true;
 }
 
+static bool settle_panel(const Upload *upload, Batch *batch, GError **error)
+{
+    const json_t *covariates = json_object_get(upload->options, "covariates");
+    if (g_str_equal(upload->modality, "panel"))
+        return panel_settle(batch, covariates, error);
+    return (!covariates && !json_object_get(batch->declared, "value")) ||
+           fail(error, ERROR_INVALID, "the field `%s` is for panels", covariates ? "covariates" : "value");
+}
+
 Batch *upload_read(const Upload *upload, GError **error)
 {
     g_autoptr(GPtrArray) files = files_unpack(upload->files, error);
@@ -236,8 +258,8 @@ Batch *upload_read(const Upload *upload, GError **error)
         return NULL;
     batch->independent = json_get_flag(upload->options, "independent");
     bool sound = (sheets->len == 0 || apply_sheet(upload, sheets->pdata[0], data->len, batch->samples, error)) &&
-                 apply_fields(upload->options, batch->samples, error) && read_sides(upload, files, batch, error) &&
-                 read_annotation(upload, files, batch, error) &&
+                 settle_panel(upload, batch, error) && apply_fields(upload->options, batch->samples, error) &&
+                 read_sides(upload, files, batch, error) && read_annotation(upload, files, batch, error) &&
                  dates_normalise(batch->samples, json_get_text(upload->options, "date_order"), error);
     return sound ? g_steal_pointer(&batch) : NULL;
 }

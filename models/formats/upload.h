@@ -12,6 +12,7 @@
     {"date_order", PARAM_TEXT, "The order of dates such as 01/02/2024.", .choices = "dmy mdy"}, \
     {"rows", PARAM_TEXT, "What the rows of a matrix are; by default the emission, or genes.", \
      .choices = "emission excitation genes samples"}, \
+    {"covariates", PARAM_TEXTS, .help = "Columns of a panel that describe the samples, with commas between them."}, \
     {"label_from", PARAM_TEXT, .help = "The covariate, such as a GEO characteristic, that holds the label."}, \
     {"subject_from", PARAM_TEXT, .help = "The one that holds the subject."}
 
@@ -37,7 +38,7 @@ bool upload_takes_part(const char *name);
 typedef struct {
     const char *modality;
     const GPtrArray *files;
-    const json_t *options; /* UPLOAD_PARAMS, resolved */
+    const json_t *options; /* UPLOAD_PARAMS, resolved; `expected_value` may hold the `value` that the models froze */
 } Upload;
 
 /* Each sample keeps its own layout and its values as the file has them. */

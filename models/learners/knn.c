@@ -1,7 +1,6 @@
 /* The nearest training rows vote, by Euclidean distance. The score is the log-odds of their shares. */
-#include "models/base/order.h"
-#include "models/base/parallel.h"
 #include "models/learners/learner.h"
+#include "models/numerics/neighbours.h"
 
 #include <math.h>
 
@@ -26,32 +25,25 @@ static bool fit(Stage *stage, const Cohort *training, GError **error)
     return weights != NULL;
 }
 
-VECTORISED static double distance(const double *a, const double *b, size_t n)
-{
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t j = 0; j < n; j++)
-        sum += (a[j] - b[j]) * (a[j] - b[j]);
-    return sqrt(sum);
-}
-
 static void apply(const Stage *stage, Row *row)
 {
     const Matrix *rows = stage->state[ROWS];
     g_autofree double *distances = g_new(double, rows->rows);
-    for (size_t i = 0; i < rows->rows; i++)
-        distances[i] = distance(matrix_row(rows, i), row->in, rows->cols);
-    g_autofree size_t *nearest = order_ascending(distances, rows->rows);
+    squared_distances(rows, row->in, distances);
+    size_t voters = json_get_count(stage->params, "neighbours");
+    g_autofree size_t *nearest = g_new(size_t, voters);
+    voters = lowest_of(distances, rows->rows, voters, nearest);
     bool by_distance = g_str_equal(json_get_text(stage->params, "votes"), "distance");
     g_autofree double *shares = g_new0(double, stage->n_classes);
     double total = 0;
-    for (size_t k = 0; k < MIN(json_get_count(stage->params, "neighbours"), rows->rows); k++)
+    for (size_t k = 0; k < voters; k++)
         for (size_t c = 0; c < stage->n_classes; c++) {
             double vote = matrix_row(stage->state[BALLOTS], nearest[k])[c] /
-                          (by_distance ? fmax(distances[nearest[k]], 1e-150) : 1);
+                          (by_distance ? fmax(sqrt(distances[nearest[k]]), 1e-150) : 1);
             shares[c] += vote;
             total += vote;
         }
+    row_add_detail(row, DETAIL_VOTES, shares, stage->n_classes);
     for (size_t c = 0; c < stage->n_classes; c++)
         shares[c] /= total;
     learner_emit_votes(stage, shares, row->out);

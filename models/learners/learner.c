@@ -13,6 +13,16 @@ bool learner_prepare(Stage *stage, GError **error UNUSED)
     return true;
 }
 
+Matrix *learner_outcomes(const Stage *stage, const Cohort *training)
+{
+    Matrix *outcomes = matrix_new(scores_for(stage->n_classes), cohort_count_rows(training));
+    g_autofree double *labels = cohort_row_labels(training);
+    for (size_t o = 0; o < outcomes->rows; o++)
+        for (size_t i = 0; i < outcomes->cols; i++)
+            matrix_row(outcomes, o)[i] = labels[i] == positive_class(stage, o);
+    return outcomes;
+}
+
 void learner_emit(const Stage *stage, const double *log_likelihoods, double *out)
 {
     double centre = stage->n_classes > 2 ? mean_of(log_likelihoods, stage->n_classes) : log_likelihoods[0];

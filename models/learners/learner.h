@@ -18,6 +18,9 @@ static inline double positive_class(const Stage *stage, size_t score)
     return stage->n_classes > 2 ? (double)score : 1;
 }
 
+/* For each score, 1 for the rows of its positive class and 0 for the others. */
+Matrix *learner_outcomes(const Stage *stage, const Cohort *training);
+
 /* Writes the scores from a log-likelihood for each class, or from shares of the votes that add up to one. */
 void learner_emit(const Stage *stage, const double *log_likelihoods, double *out);
 void learner_emit_votes(const Stage *stage, double *shares, double *out);

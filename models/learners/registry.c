@@ -4,8 +4,11 @@
 #define LEARNERS(X) \
     X(backward_wald_learner) \
     X(decision_tree_learner) \
+    X(declared_learner) \
+    X(event_model_learner) \
     X(knn_learner) \
     X(lda_learner) \
+    X(linear_svm_learner) \
     X(logistic_learner) \
     X(mlp_learner) \
     X(naive_bayes_learner) \

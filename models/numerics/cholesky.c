@@ -2,7 +2,10 @@
 
 #include "models/numerics/linalg.h"
 
+#include <lapacke.h>
 #include <math.h>
+
+enum { FEW_ROWS = 48 };
 
 static inline double short_dot(const double *a, const double *b, size_t n)
 {
@@ -72,6 +75,15 @@ Matrix *cholesky_factor_ridged(const Matrix *matrix)
 
 Matrix *cholesky_inverse(const Matrix *matrix)
 {
+    g_autoptr(Matrix) inverse = matrix->rows > FEW_ROWS ? matrix_copy(matrix) : NULL;
+    int n = (int)matrix->rows;
+    if (inverse && LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, inverse->data, n) == 0 &&
+        LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'U', n, inverse->data, n) == 0) {
+        for (size_t i = 0; i < inverse->rows; i++)
+            for (size_t j = 0; j < i; j++)
+                matrix_row(inverse, j)[i] = matrix_row(inverse, i)[j];
+        return g_steal_pointer(&inverse);
+    }
     g_autoptr(Matrix) factor = cholesky_factor_ridged(matrix);
     g_autoptr(Matrix) upper = matrix_new(matrix->rows, matrix->rows);
     cholesky_invert(factor->data, matrix->rows, upper->data);

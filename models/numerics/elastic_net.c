@@ -1,6 +1,5 @@
 #include "models/numerics/elastic_net.h"
 
-#include "models/numerics/cholesky.h"
 #include "models/numerics/linalg.h"
 #include "models/numerics/logistic.h"
 
@@ -29,26 +28,6 @@ static double objective(PenalisedProblem problem, const double *beta, Quadratic 
         quadratic.curvature[i] = problem.weights[i] * fmax(chance * (1 - chance), 1e-10);
     }
     return sum;
-}
-
-static void solve_exactly(PenalisedProblem problem, Quadratic quadratic, double *beta)
-{
-    size_t p = problem.columns->rows;
-    size_t n = problem.columns->cols;
-    g_autoptr(Matrix) weighted = matrix_filled(p + 1, n, 1);
-    memcpy(weighted->data, problem.columns->data, matrix_bytes(problem.columns));
-    g_autofree double *step = g_new(double, p + 1);
-    multiply_vector(weighted->data, p + 1, n, false, quadratic.pull, step);
-    add_scaled(step, -problem.ridge, beta, p);
-    for (size_t j = 0; j <= p; j++)
-        for (size_t i = 0; i < n; i++)
-            matrix_row(weighted, j)[i] *= sqrt(quadratic.curvature[i]);
-    g_autoptr(Matrix) hessian = row_gram(weighted);
-    for (size_t j = 0; j < p; j++)
-        matrix_row(hessian, j)[j] += problem.ridge;
-    g_autoptr(Matrix) factor = cholesky_factor_ridged(hessian);
-    cholesky_solve(factor->data, p + 1, step);
-    add_scaled(beta, 1, step, p + 1);
 }
 
 /* The intercept is the last coordinate. Sweeps visit only the coefficients in use, but for every tenth and the last. */
@@ -96,10 +75,7 @@ Matrix *elastic_net_fit(PenalisedProblem problem)
     double gain = best;
     for (size_t step = 0; step < MOST_STEPS && gain > 1e-11 * best; step++) {
         g_autoptr(Matrix) earlier = matrix_copy(beta);
-        if (problem.lasso > 0)
-            descend_coordinates(problem, quadratic, 1e-4 * gain, beta->data);
-        else
-            solve_exactly(problem, quadratic, beta->data);
+        descend_coordinates(problem, quadratic, 1e-4 * gain, beta->data);
         double reached = objective(problem, beta->data, quadratic);
         for (size_t halving = 0; !(reached <= best * (1 + 1e-13)) && halving < MOST_HALVINGS; halving++) {
             for (size_t j = 0; j <= p; j++)

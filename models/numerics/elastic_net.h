@@ -12,6 +12,6 @@ typedef struct {
     double lasso, ridge;
 } PenalisedProblem;
 
-/* One row: the coefficients, and then the intercept. Without a lasso each step is solved exactly, in O(n p^2); with
- * one, by coordinate descent (Friedman et al. 2010), in O(n p) a sweep. */
+/* One row: the coefficients, and then the intercept. Each step is solved by coordinate descent (Friedman et al. 2010),
+ * in O(n p) a sweep. */
 Matrix *elastic_net_fit(PenalisedProblem problem);

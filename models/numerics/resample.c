@@ -1,5 +1,6 @@
 #include "models/numerics/resample.h"
 
+#include "models/base/names.h"
 #include "models/base/order.h"
 
 #include <math.h>
@@ -81,13 +82,10 @@ static bool locate_all(const Axis *from, const Axis *to, const Axis *reference, 
 
 static size_t *match_names(const Layout *from, const Layout *to, GError **error)
 {
-    g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t j = 0; j < from->width; j++)
-        g_hash_table_insert(columns, from->names[j], GSIZE_TO_POINTER(j + 1));
-    g_autofree size_t *sources = g_new(size_t, to->width);
+    g_autofree size_t *sources = layout_find(from, (const char *const *)to->names, to->width);
     bool any = false;
     for (size_t j = 0; j < to->width; j++)
-        any |= (sources[j] = GPOINTER_TO_SIZE(g_hash_table_lookup(columns, to->names[j]))) != 0;
+        any |= sources[j] != 0;
     return any ? g_steal_pointer(&sources)
                : fail_null(error, ERROR_AXIS,
                            "it has none of the %zu features that are needed, such as %s; its own are like %s",

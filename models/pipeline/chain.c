@@ -7,6 +7,14 @@ GPtrArray *chain_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)stage_free);
 }
 
+const Stage *chain_last_selector(const GPtrArray *chain)
+{
+    for (size_t s = chain->len; s-- > 0;)
+        if (((const Stage *)chain->pdata[s])->method->selects)
+            return chain->pdata[s];
+    return NULL;
+}
+
 Stage *part_fit(const Recipe *recipe, size_t part, size_t candidate, const Cohort *training, Random random,
                 GError **error)
 {

@@ -6,6 +6,9 @@
 /* An array that owns its stages. */
 GPtrArray *chain_new(void);
 
+/* The last stage that chooses among the columns, or NULL. */
+const Stage *chain_last_selector(const GPtrArray *chain);
+
 /* Fits one part with a candidate's setting, on the random stream that belongs to that part. */
 Stage *part_fit(const Recipe *recipe, size_t part, size_t candidate, const Cohort *training, Random random,
                 GError **error);

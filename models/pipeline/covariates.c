@@ -11,7 +11,7 @@ static double *read_numbers(const Cohort *cohort, const char *covariate, size_t 
     g_autofree double *numbers = g_new(double, cohort->n);
     bool numeric = true;
     for (size_t i = 0; i < cohort->n; i++) {
-        const json_t *value = specimen_covariate(cohort->members[i].specimen, covariate);
+        g_autoptr(json_t) value = specimen_value(cohort->members[i].specimen, covariate);
         numbers[i] = value ? json_number_value(value) : NAN;
         numeric &= !value || json_is_number(value);
         *present += value != NULL;
@@ -24,7 +24,7 @@ static int by_name(const void *a, const void *b)
     return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-static size_t find_level(const Levels *levels, const char *name)
+size_t levels_find(const Levels *levels, const char *name)
 {
     for (size_t level = 0; level < levels->n; level++)
         if (text_alike(levels->names[level], name))
@@ -37,9 +37,9 @@ static bool by_value(Levels *levels, const Cohort *cohort, size_t most)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < cohort->n; i++) {
-        const json_t *value = specimen_covariate(cohort->members[i].specimen, levels->covariate);
+        g_autoptr(json_t) value = specimen_value(cohort->members[i].specimen, levels->covariate);
         g_ptr_array_add(texts, value ? covariate_text(value) : NULL);
-        if (!value || find_level(levels, texts->pdata[i]) != NO_LEVEL)
+        if (!value || levels_find(levels, texts->pdata[i]) != NO_LEVEL)
             continue;
         if (levels->n == most)
             return false;
@@ -47,12 +47,13 @@ static bool by_value(Levels *levels, const Cohort *cohort, size_t most)
     }
     qsort(levels->names, levels->n, sizeof *levels->names, by_name);
     for (size_t i = 0; i < cohort->n; i++)
-        levels->of_member[i] = texts->pdata[i] ? find_level(levels, texts->pdata[i]) : NO_LEVEL;
+        levels->of_member[i] = texts->pdata[i] ? levels_find(levels, texts->pdata[i]) : NO_LEVEL;
     return true;
 }
 
 static void by_cuts(Levels *levels, const Cohort *cohort, const double *cuts, size_t n_cuts)
 {
+    levels->cut = true;
     while (levels->n > 0)
         g_clear_pointer(&levels->names[--levels->n], g_free);
     levels->names[levels->n++] = g_strdup_printf("<= %g", cuts[0]);
@@ -96,8 +97,12 @@ Levels *levels_new(const Cohort *cohort, const char *covariate, const json_t *cu
 {
     size_t present = 0;
     g_autoptr(Levels) levels = g_new(Levels, 1);
-    *levels = (Levels){g_strdup(covariate), 0, g_new0(char *, MOST_LEVELS + 1), g_new0(size_t, cohort->n),
-                       read_numbers(cohort, covariate, &present)};
+    *levels = (Levels){g_strdup(covariate),
+                       0,
+                       g_new0(char *, MOST_LEVELS + 1),
+                       g_new0(size_t, cohort->n),
+                       read_numbers(cohort, covariate, &present),
+                       false};
     if (present == 0)
         return fail_null(error, ERROR_INVALID, "no sample that takes part has the covariate `%s`", covariate);
     if (json_array_size(cuts) > 0)
@@ -121,14 +126,20 @@ void levels_free(Levels *levels)
     g_free(levels);
 }
 
-GPtrArray *levels_of_all(const Cohort *cohort)
+json_t *covariate_names(const Cohort *cohort)
 {
     g_autoptr(json_t) seen = json_object();
     for (size_t i = 0; i < cohort->n; i++)
         json_object_update_missing(seen, ((const Sample *)cohort->members[i].specimen->pdata[0])->covariates);
+    return json_keys(seen);
+}
+
+GPtrArray *levels_of_all(const Cohort *cohort)
+{
+    g_autoptr(json_t) names = covariate_names(cohort);
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)levels_free);
-    for (void *at = json_object_iter(seen); at && all->len < MOST_COVARIATES; at = json_object_iter_next(seen, at)) {
-        g_autoptr(Levels) levels = levels_new(cohort, json_object_iter_key(at), NULL, NULL);
+    for (size_t c = 0; c < json_array_size(names) && all->len < MOST_COVARIATES; c++) {
+        g_autoptr(Levels) levels = levels_new(cohort, json_string_value(json_array_get(names, c)), NULL, NULL);
         if (levels && levels->n >= 2 && levels->n <= FEW_LEVELS)
             g_ptr_array_add(all, g_steal_pointer(&levels));
     }

@@ -1,4 +1,4 @@
-/* A covariate as levels: its distinct values, or the intervals between cut points. */
+/* A covariate, or a field such as the label, as levels: its distinct values, or the intervals between cut points. */
 #pragma once
 
 #include "models/base/cohort.h"
@@ -11,6 +11,7 @@ typedef struct {
     char **names;
     size_t *of_member; /* NO_LEVEL where the value is missing */
     double *numbers;   /* each member's value, or NaN; NULL unless all the values are numbers */
+    bool cut;          /* the levels are intervals */
 } Levels;
 
 /* Numbers with more than six distinct values are cut at their median, unless `cuts` are given. A value that equals a
@@ -18,6 +19,12 @@ typedef struct {
 Levels *levels_new(const Cohort *cohort, const char *covariate, const json_t *cuts, GError **error);
 void levels_free(Levels *levels);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Levels, levels_free)
+
+/* The level of that name in any letter case, or NO_LEVEL. */
+size_t levels_find(const Levels *levels, const char *name);
+
+/* A list of the covariates that any member has. */
+json_t *covariate_names(const Cohort *cohort);
 
 /* The levels of the first covariates, up to a dozen, that have two to six. The array owns them. */
 GPtrArray *levels_of_all(const Cohort *cohort);

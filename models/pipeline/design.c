@@ -20,9 +20,7 @@ static size_t number_of(GHashTable *numbers, char *text)
     return number - 1;
 }
 
-/* By date where both have one, else by number where the visits differ in that alone, as V2 and V10 do.
- * Otherwise the order of the upload stands. */
-static bool visited_earlier(const GPtrArray *specimen, const GPtrArray *other)
+bool specimen_precedes(const GPtrArray *specimen, const GPtrArray *other)
 {
     const char *date = specimen_field(specimen, FIELD_COLLECTED_AT);
     const char *other_date = specimen_field(other, FIELD_COLLECTED_AT);
@@ -60,7 +58,7 @@ static int *assign_classes(const Design *design, const json_t *classes, bool fir
     for (size_t i = 0; i < specimens->len; i++) {
         GPtrArray *specimen = specimens->pdata[i];
         const GPtrArray *earlier = g_hash_table_lookup(first, specimen_subject(specimen));
-        if (is_labelled_subject(specimen) && (!earlier || visited_earlier(specimen, earlier)))
+        if (is_labelled_subject(specimen) && (!earlier || specimen_precedes(specimen, earlier)))
             g_hash_table_insert(first, (char *)specimen_subject(specimen), specimen);
     }
     int *assigned = g_new0(int, specimens->len);
@@ -114,7 +112,7 @@ static Cohort *gather_cohort(const Batch *dataset, const GPtrArray *specimens, c
         cohort->members[cohort->n] = (Member){specimen, subject, subject, assigned[i], NULL};
         attach_rows(cohort, cohort->n++);
     }
-    return screen_missing(cohort, error) ? g_steal_pointer(&cohort) : NULL;
+    return g_steal_pointer(&cohort);
 }
 
 static bool assign_groups(Cohort *cohort, const char *covariate, GError **error)
@@ -180,6 +178,7 @@ static Design *design_start(const Batch *dataset, const json_t *request, GError 
                              "`exclude` names \"%s\", which is no sample or subject of the dataset", name);
     g_autoptr(Design) design = g_new0(Design, 1);
     design->warnings = json_array();
+    design->excluded = json_incref((json_t *)excluded);
     design->specimens = specimens_group(kept, error);
     return design->specimens ? g_steal_pointer(&design) : NULL;
 }
@@ -193,7 +192,7 @@ Design *design_new(const Batch *dataset, const json_t *request, const char *grou
         return NULL;
     g_autofree int *assigned = assign_classes(design, classes, g_strcmp0(json_get_text(request, "visits"), "all") != 0);
     design->cohort = gather_cohort(dataset, design->specimens, assigned, true, error);
-    if (!design->cohort ||
+    if (!design->cohort || !screen_missing(design->cohort, error) ||
         (group_by && !g_str_equal(group_by, "subject") && !assign_groups(design->cohort, group_by, error)))
         return NULL;
     screen_duplicates(design->cohort, design->warnings);
@@ -205,7 +204,7 @@ Design *design_new(const Batch *dataset, const json_t *request, const char *grou
     return g_steal_pointer(&design);
 }
 
-Design *design_of_everyone(const Batch *dataset, const json_t *request, GError **error)
+Design *design_of_specimens(const Batch *dataset, const json_t *request, GError **error)
 {
     g_autoptr(Design) design = design_start(dataset, request, error);
     if (!design)
@@ -219,6 +218,12 @@ Design *design_of_everyone(const Batch *dataset, const json_t *request, GError *
     return design->cohort->n > 0 ? g_steal_pointer(&design) : fail_null(error, ERROR_INVALID, "no sample is left");
 }
 
+Design *design_of_everyone(const Batch *dataset, const json_t *request, GError **error)
+{
+    g_autoptr(Design) design = design_of_specimens(dataset, request, error);
+    return design && screen_missing(design->cohort, error) ? g_steal_pointer(&design) : NULL;
+}
+
 void design_free(Design *design)
 {
     if (!design)
@@ -227,6 +232,7 @@ void design_free(Design *design)
     g_clear_pointer(&design->specimens, g_ptr_array_unref);
     g_strfreev(design->classes);
     json_decref(design->summary);
+    json_decref(design->excluded);
     json_decref(design->warnings);
     g_free(design);
 }

@@ -21,6 +21,7 @@ typedef struct {
     Cohort *cohort;       /* those that take part; without rows where the dataset's values were not loaded */
     char **classes;       /* their names; of two, the negative and then the positive */
     json_t *summary;      /* who took part and who was left out */
+    json_t *excluded;     /* as the request listed them, or NULL */
     json_t *warnings;
 } Design;
 
@@ -29,7 +30,13 @@ typedef struct {
 Design *design_new(const Batch *dataset, const json_t *request, const char *group_by, GError **error);
 
 /* Every specimen but the controls and those in EXCLUDE_PARAM, all in class 0. */
+Design *design_of_specimens(const Batch *dataset, const json_t *request, GError **error);
+/* The same, but it fails where one lacks most of its values. */
 Design *design_of_everyone(const Batch *dataset, const json_t *request, GError **error);
 
 void design_free(Design *design);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Design, design_free)
+
+/* By date where both have one, else by number where the visits differ in that alone, as V2 and V10 do. Otherwise
+ * false, so that the order of the upload stands. */
+bool specimen_precedes(const GPtrArray *specimen, const GPtrArray *other);

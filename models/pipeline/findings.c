@@ -154,14 +154,11 @@ static json_t *count_biotypes(const Layout *layout)
 
 json_t *findings_selection(const GPtrArray *stages, const Validation *validation)
 {
-    const Layout *offered = NULL;
-    const Layout *chosen = validation->final->features->layout;
-    for (size_t s = 0; s < stages->len; s++) {
-        const Stage *stage = stages->pdata[s];
-        offered = stage->method->selects ? stage->in : offered;
-    }
-    if (!offered || !chosen->names)
+    const Stage *selector = chain_last_selector(stages);
+    if (!selector)
         return json_object();
+    const Layout *offered = selector->in;
+    const Layout *chosen = selector->out;
     double folds = 0;
     for (size_t c = 0; c < (validation->final->search_table ? validation->final->search_table->rows : 1); c++)
         folds += (double)validation->chosen[c];
@@ -196,4 +193,11 @@ json_t *findings_comparison(const Recipe *recipe, const Validation *validation, 
         json_array_append_new(table, row);
     }
     return table;
+}
+
+void findings_add_subjects(const json_t *findings, json_t *subjects)
+{
+    const json_t *specimens = json_object_get(findings, "samples");
+    for (size_t i = 0; i < json_array_size(specimens); i++)
+        json_object_set_new(subjects, json_get_text(json_array_get(specimens, i), "subject"), json_true());
 }

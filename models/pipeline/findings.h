@@ -20,8 +20,12 @@ json_t *findings_score_against(const Predictions *predictions, const Levels *lev
 /* What the final search chose, and how every candidate fared. NULL without a search. */
 json_t *findings_search(const Recipe *recipe, const Validation *validation);
 
-/* Where a step selects: {"selected": the learner's features, with how often the folds chose each; "biotypes"}. */
+/* Where a step selects: {"selected": the features that the last such step keeps, with how often the folds chose each;
+ * "biotypes"}. */
 json_t *findings_selection(const GPtrArray *stages, const Validation *validation);
 
 /* For a search among learners: each one's merit on the same folds, at its own boundary. Otherwise NULL. */
 json_t *findings_comparison(const Recipe *recipe, const Validation *validation, const char *const *classes);
+
+/* Adds the subjects that a stored model's findings name to a set, which is an object. */
+void findings_add_subjects(const json_t *findings, json_t *subjects);

@@ -1,36 +1,17 @@
 #include "models/pipeline/model.h"
 
 #include "models/numerics/resample.h"
-#include "models/pipeline/screening.h"
+#include "models/pipeline/missing.h"
 
 #include <math.h>
 
-static const double MOST_MISSING = 0.2;
-
-enum { NEVER_SEEN = 2 };
-
-static bool *mark_decisive(const GPtrArray *stages)
-{
-    const Layout *measured = ((const Stage *)stages->pdata[0])->in;
-    const Layout *chosen = NULL;
-    for (size_t s = 0; s < stages->len; s++)
-        chosen = ((const Stage *)stages->pdata[s])->method->selects ? ((const Stage *)stages->pdata[s])->out : chosen;
-    if (!chosen || !measured->names)
-        return NULL;
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t j = 0; j < chosen->width; j++)
-        g_hash_table_add(names, chosen->names[j]);
-    bool *decisive = g_new(bool, measured->width);
-    for (size_t j = 0; j < measured->width; j++)
-        decisive[j] =
-            g_hash_table_contains(names, measured->names[j]) || g_hash_table_contains(names, layout_gene(measured, j));
-    return decisive;
-}
+enum { MOST_LISTED_FEATURES = 1000 };
 
 Model *model_new(GPtrArray *stages, Calibration calibration, json_t *about)
 {
     Model *model = g_atomic_rc_box_new(Model);
-    *model = (Model){stages, calibration, NULL, mark_decisive(stages), about};
+    *model = (Model){.stages = stages, .calibration = calibration, .about = about};
+    missing_mark_needs(model);
     return model;
 }
 
@@ -44,6 +25,7 @@ static void model_clear(void *data)
     Model *model = data;
     g_ptr_array_unref(model->stages);
     matrix_free(model->usually_missing);
+    g_free(model->used);
     g_free(model->decisive);
     json_decref(model->about);
 }
@@ -80,45 +62,30 @@ const Layout *model_needs(const Model *model)
     return resampler ? resampler->out : training_layout(model);
 }
 
-void model_note_missing(Model *model, const Cohort *training)
+json_t *model_features(const Model *model)
 {
-    g_autoptr(Matrix) shares = missing_shares(training);
-    g_autoptr(Matrix) marks = matrix_new(1, model_needs(model)->width);
-    g_autoptr(Resampler) resampler = resampler_new(training->layout, model_needs(model), NULL, NULL);
-    resample_row(resampler, shares->data, marks->data);
-    bool any = false;
-    for (size_t j = 0; j < marks->cols; j++) {
-        marks->data[j] = marks->data[j] > 1 - 1e-9 ? NEVER_SEEN : marks->data[j] > 0.5;
-        any |= marks->data[j] != 0;
-    }
-    model->usually_missing = any ? g_steal_pointer(&marks) : NULL;
+    const Layout *needs = model_needs(model);
+    g_autoptr(json_t) names = needs->names ? json_array() : NULL;
+    for (size_t j = 0; names && j < needs->width; j++)
+        if (!model->used || model->used[j])
+            json_array_append_new(names, json_string(needs->names[j]));
+    return json_array_size(names) <= MOST_LISTED_FEATURES ? g_steal_pointer(&names) : NULL;
 }
 
-/* Flags values that are missing from every replicate though training samples had them. False where too many are.
- * `among` narrows that to some columns. */
-static bool check_missing(const Model *model, const Matrix *rows, const bool *among, json_t *flags)
+json_t *model_card(const Model *model)
 {
-    size_t expected = 0;
-    size_t missing = 0;
-    size_t first = 0;
-    for (size_t j = rows->cols; j-- > 0;) {
-        if ((among && !among[j]) || (model->usually_missing && model->usually_missing->data[j] != 0))
-            continue;
-        size_t r = 0;
-        while (r < rows->rows && isnan(matrix_row(rows, r)[j]))
-            r++;
-        expected++;
-        missing += r == rows->rows;
-        first = r == rows->rows ? j : first;
-    }
-    bool usable = (double)missing <= MOST_MISSING * (double)expected;
-    g_autofree char *name = missing ? layout_column_name(model_needs(model), first) : NULL;
-    if (missing > 0)
-        json_append_flag(flags, usable ? "missing-values" : "too-much-missing",
-                         "%zu of the model's %zu %s are missing, from %s on; %s", missing, expected,
-                         among ? "selected features" : "values", name,
-                         usable ? "they were estimated" : "it can do without a fifth at most");
-    return usable;
+    json_t *about = model->about;
+    json_t *classes = json_object_get(about, "classes");
+    json_t *needs = layout_summarise(model_needs(model));
+    json_object_set_new(needs, "features", model_features(model));
+    json_t *card = json_pack("{ss sO sO so sO sO}", "modality", model_modality(model), "recipe",
+                             json_object_get(about, "recipe"), "classes", classes, "needs", needs, "declared",
+                             json_object_get(about, "declared"), "merit", json_object_get(about, "merit"));
+    if (json_array_size(classes) == 2)
+        json_object_update_new(card, json_pack("{sO sO s{sf so}}", "positive", json_array_get(classes, 1), "negative",
+                                               json_array_get(classes, 0), "threshold", "probability", 0.5, "score",
+                                               json_figure(calibration_boundary(model->calibration))));
+    return card;
 }
 
 bool model_accepts(const Model *model, const Batch *batch, GError **error)
@@ -139,9 +106,6 @@ static Matrix *align_replicates(const Model *model, const GPtrArray *specimen, j
         if (!resampler)
             return fail_null_within(error, "sample %s: ", sample_name(sample));
         resample_row(resampler, sample->values->data, matrix_row(rows, r));
-        /* Nothing was learnt about a cell that no training sample had, so its value must not count. */
-        for (size_t j = 0; model->usually_missing && j < rows->cols; j++)
-            matrix_row(rows, r)[j] = model->usually_missing->data[j] == NEVER_SEEN ? NAN : matrix_row(rows, r)[j];
         if (resampler_interpolates(resampler))
             json_append_flag(flags, "interpolated", "sample %s was interpolated onto the model's grid",
                              sample_name(sample));
@@ -169,6 +133,36 @@ static json_t *indeterminate(json_t *flags, json_t *details)
                      details);
 }
 
+/* Takes the refusal. A model that fills no gaps cannot vouch for a sample that has one. */
+static json_t *refuse(GError *refusal, json_t *flags, json_t *details, GError **error)
+{
+    if (!json_has_flag(flags, FLAG_MISSING)) {
+        g_propagate_error(error, refusal);
+        return NULL;
+    }
+    json_array_clear(flags);
+    json_append_flag(flags, FLAG_TOO_MUCH_MISSING, "%s", refusal->message);
+    g_error_free(refusal);
+    return indeterminate(flags, details);
+}
+
+/* Gives the votes by class, and says which class has the most. */
+static void name_votes(const json_t *classes, json_t *details)
+{
+    const json_t *votes = json_object_get(details, DETAIL_VOTES);
+    json_t *named = votes ? json_object() : NULL;
+    size_t leader = 0;
+    for (size_t c = 0; c < json_array_size(votes); c++) {
+        json_object_set(named, json_string_value(json_array_get(classes, c)), json_array_get(votes, c));
+        leader = json_number_value(json_array_get(votes, c)) >= json_number_value(json_array_get(votes, leader))
+                     ? c
+                     : leader;
+    }
+    if (named)
+        json_object_update_new(details, json_pack("{so ss+}", DETAIL_VOTES, named, "stratum",
+                                                  json_string_value(json_array_get(classes, leader)), "-like"));
+}
+
 json_t *model_score(const Model *model, const GPtrArray *specimen, GError **error)
 {
     g_autoptr(json_t) flags = json_array();
@@ -181,8 +175,7 @@ json_t *model_score(const Model *model, const GPtrArray *specimen, GError **erro
     g_autoptr(Matrix) rows = align_replicates(model, specimen, flags, error);
     if (!rows)
         return NULL;
-    if (!check_missing(model, rows, NULL, flags) ||
-        (model->decisive && !check_missing(model, rows, model->decisive, flags)))
+    if (!missing_check(model, rows, flags))
         return indeterminate(flags, details);
     g_autoptr(GPtrArray) stages = g_ptr_array_sized_new(model->stages->len);
     g_ptr_array_extend(stages, model->stages, NULL, NULL);
@@ -191,9 +184,11 @@ json_t *model_score(const Model *model, const GPtrArray *specimen, GError **erro
     size_t width = scores_for(json_array_size(classes));
     g_autofree double *scores = g_new0(double, width);
     g_autofree double *probabilities = g_new0(double, width);
+    g_autoptr(GError) refusal = NULL;
     if (!chain_score((const Stage *const *)stages->pdata, stages->len, &(Member){.specimen = specimen, .rows = rows},
-                     (Remarks){flags, details}, scores, error))
-        return NULL;
+                     (Remarks){flags, details}, scores, &refusal))
+        return refuse(g_steal_pointer(&refusal), flags, details, error);
+    name_votes(classes, details);
     if (json_has_flag(flags, FLAG_UNLIKE_TRAINING))
         return indeterminate(flags, details);
     calibration_apply(model->calibration, scores, width, probabilities);

@@ -5,12 +5,16 @@
 #include "models/pipeline/chain.h"
 #include "models/stats/calibration.h"
 
+#define FLAG_MISSING "missing-values"
+#define FLAG_TOO_MUCH_MISSING "too-much-missing"
+
 typedef struct {
     GPtrArray *stages;
     Calibration calibration;
     Matrix *usually_missing; /* 1 for the cells of its needs that most training samples lacked, and 2 where all did;
                                 NULL for none */
-    bool *decisive;          /* marks the features of its needs that a step selected; NULL where none does */
+    bool *used;              /* marks the features of its needs that reach the learner; NULL where all do */
+    bool *decisive;          /* where all do, marks those that a step selected; NULL where none does */
     json_t *about; /* "recipe" without searches, "layout", "classes" (negative first), "declared" and "merit" */
 } Model;
 
@@ -25,8 +29,10 @@ const char *model_modality(const Model *model);
 /* What a sample has to cover: the training layout, less what a leading crop drops. */
 const Layout *model_needs(const Model *model);
 
-/* Sets `usually_missing` from the raw training cohort. */
-void model_note_missing(Model *model, const Cohort *training);
+/* The names of the features that it uses; NULL where it has none, or thousands. */
+json_t *model_features(const Model *model);
+/* What it is and how good, as far as the model itself knows. */
+json_t *model_card(const Model *model);
 
 /* Fails, saying why, where the upload declares another assay, specimen type, unit or scale than the model's. */
 bool model_accepts(const Model *model, const Batch *batch, GError **error);

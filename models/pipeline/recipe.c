@@ -16,6 +16,7 @@ static const Param recipe_params[] = {
      "\"average\"", .choices = "average keep"},
     {"steps", PARAM_LIST, "The steps, in order.", .fallback = "[]"},
     {"learner", PARAM_OBJECT, "It is an object such as {\"learner\": \"lda\"}.", .required = true},
+    {"published", PARAM_OBJECT, .help = "For the learner `declared`: its source, classes and published figures."},
     {"validation", PARAM_OBJECT, "Defaults for the validation.", .fallback = "{}"},
     {0},
 };
@@ -62,37 +63,22 @@ static bool expand_settings(Part *part, Option option, size_t room, GError **err
     return true;
 }
 
-/* The parameter that an override names, if it is meant for this method. */
-static const char *overridden_param(const char *key, const Method *method)
+static bool add_option(Recipe *recipe, const char *kind, const json_t *entry, GError **error)
 {
-    size_t length = strlen(method->name);
-    return g_str_has_prefix(key, method->name) && key[length] == '.' ? key + length + 1 : NULL;
-}
-
-static bool add_option(Recipe *recipe, const char *kind, const json_t *entry, const json_t *overrides, GError **error)
-{
-    const char *name = json_get_text(entry, kind);
-    if (!name)
-        return fail(error, ERROR_INVALID, "each %s is an object that names it, as in {\"%s\": \"NAME\"}", kind, kind);
-    Option option = {method_find(g_str_equal(kind, "step") ? all_steps : all_learners, kind, name, error), NULL};
+    g_autoptr(json_t) given = NULL;
+    Option option = {method_of_entry(g_str_equal(kind, "step") ? all_steps : all_learners, kind, entry, &given, error),
+                     NULL};
     if (!option.method)
         return false;
-    g_autoptr(json_t) given = json_copy((json_t *)entry);
-    json_object_del(given, kind);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)overrides, key, value)
-        if (overridden_param(key, option.method))
-            json_object_set(given, overridden_param(key, option.method), value);
     option.params = params_resolve_searchable(option.method->params, given, error);
     if (!option.params)
-        return fail_within(error, "%s %s: ", kind, name);
+        return fail_within(error, "%s %s: ", kind, option.method->name);
     Part *part = &recipe->parts[recipe->n_parts - 1];
     g_array_append_val(part->options, option);
     return expand_settings(part, option, LIMIT_CANDIDATES / recipe->n_candidates, error);
 }
 
-static bool add_part(Recipe *recipe, const char *kind, const json_t *entry, const json_t *overrides, GError **error)
+static bool add_part(Recipe *recipe, const char *kind, const json_t *entry, GError **error)
 {
     Part *part = &recipe->parts[recipe->n_parts++];
     *part = (Part){g_array_new(FALSE, FALSE, sizeof(Option)), g_array_new(FALSE, FALSE, sizeof(Setting)), 1};
@@ -102,22 +88,34 @@ static bool add_part(Recipe *recipe, const char *kind, const json_t *entry, cons
     if (json_array_size(several) > LIMIT_STEPS)
         return fail(error, ERROR_INVALID, "at most %zu learners can be compared", LIMIT_STEPS);
     for (size_t i = 0; i < MAX(json_array_size(several), 1); i++)
-        if (!add_option(recipe, kind, several ? json_array_get(several, i) : entry, overrides, error))
+        if (!add_option(recipe, kind, several ? json_array_get(several, i) : entry, error))
             return false;
     recipe->n_candidates *= part->settings->len;
     return true;
 }
 
-static bool check_overrides(const Recipe *recipe, const json_t *overrides, GError **error)
+/* Sets a parameter wherever the method stands, within other methods too. Returns whether it does anywhere. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON, which its parser bounds
+static bool override_within(json_t *node, const char *method, const char *parameter, json_t *value)
+{
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(node); i++)
+        found |= override_within(json_array_get(node, i), method, parameter, value);
+    for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at))
+        found |= override_within(json_object_iter_value(at), method, parameter, value);
+    if (g_strcmp0(json_get_text(node, "step"), method) != 0 && g_strcmp0(json_get_text(node, "learner"), method) != 0)
+        return found;
+    json_object_set_new(node, parameter, json_deep_copy(value));
+    return true;
+}
+
+static bool apply_overrides(json_t *source, const json_t *overrides, GError **error)
 {
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)overrides, key, value) {
-        bool used = false;
-        for (const Part *part = recipe->parts; part < recipe->parts + recipe->n_parts; part++)
-            for (size_t o = 0; o < part->options->len; o++)
-                used |= overridden_param(key, g_array_index(part->options, Option, o).method) != NULL;
-        if (!used)
+        g_auto(GStrv) names = g_strsplit(key, ".", 2);
+        if (g_strv_length(names) < 2 || !override_within(source, names[0], names[1], value))
             return fail(error, ERROR_INVALID,
                         "`set` has `%.100s`, which names no step or learner of this recipe; write METHOD.PARAMETER",
                         key);
@@ -125,7 +123,7 @@ static bool check_overrides(const Recipe *recipe, const json_t *overrides, GErro
     return true;
 }
 
-static bool add_parts(Recipe *recipe, const json_t *overrides, GError **error)
+static bool add_parts(Recipe *recipe, GError **error)
 {
     const json_t *steps = json_object_get(recipe->fields, "steps");
     if (json_array_size(steps) > LIMIT_STEPS)
@@ -133,30 +131,29 @@ static bool add_parts(Recipe *recipe, const json_t *overrides, GError **error)
     recipe->parts = g_new0(Part, json_array_size(steps) + 2);
     recipe->n_hidden = g_str_equal(json_get_text(recipe->fields, "replicates"), "average");
     g_autoptr(json_t) averaging = json_pack("{ss}", "step", "average-replicates");
-    if (recipe->n_hidden && !add_part(recipe, "step", averaging, NULL, error))
+    if (recipe->n_hidden && !add_part(recipe, "step", averaging, error))
         return false;
     for (size_t s = 0; s < json_array_size(steps); s++)
-        if (!add_part(recipe, "step", json_array_get(steps, s), overrides, error))
+        if (!add_part(recipe, "step", json_array_get(steps, s), error))
             return false;
-    if (recipe->has_learner &&
-        !add_part(recipe, "learner", json_object_get(recipe->fields, "learner"), overrides, error))
+    if (recipe->has_learner && !add_part(recipe, "learner", json_object_get(recipe->fields, "learner"), error))
         return false;
     for (size_t p = recipe->n_parts, stride = 1; p-- > 0; stride *= recipe->parts[p].settings->len)
         recipe->parts[p].stride = stride;
-    return check_overrides(recipe, overrides, error);
+    return true;
 }
 
 Recipe *recipe_parse(const json_t *source, const json_t *overrides, GError **error)
 {
     g_autoptr(json_t) object =
-        json_is_string(source) ? load_named(json_string_value(source), error) : json_incref((json_t *)source);
+        json_is_string(source) ? load_named(json_string_value(source), error) : json_deep_copy(source);
     if (!object)
         return NULL;
     g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
     recipe->n_candidates = 1;
     recipe->has_learner = true;
-    recipe->fields = params_resolve(recipe_params, object, error);
-    if (!recipe->fields || !add_parts(recipe, overrides, error))
+    recipe->fields = apply_overrides(object, overrides, error) ? params_resolve(recipe_params, object, error) : NULL;
+    if (!recipe->fields || !add_parts(recipe, error))
         return fail_null_within(error, "recipe: ");
     return g_steal_pointer(&recipe);
 }
@@ -166,7 +163,7 @@ Recipe *recipe_of_steps(const char *modality, json_t *steps, GError **error)
     g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
     recipe->n_candidates = 1;
     recipe->fields = json_pack("{ss ss sO}", "modality", modality, "replicates", "average", "steps", steps);
-    if (!add_parts(recipe, NULL, error))
+    if (!add_parts(recipe, error))
         return NULL;
     return recipe->n_candidates == 1
                ? g_steal_pointer(&recipe)

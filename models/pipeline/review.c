@@ -94,7 +94,7 @@ bool chain_review(const GPtrArray *stages, size_t first, Review review, GError *
         const Stage *stage = stages->pdata[s];
         if (stage->method->describe)
             json_object_set_new(review.findings, stage->method->name, stage->method->describe(stage));
-        end = s >= first && stage->method->review ? s + 1 : end;
+        end = s >= first && (stage->method->review || stage->method->details_members) ? s + 1 : end;
     }
     g_autoptr(Cohort) current = cohort_select(review.input, NULL);
     for (size_t s = first; s < end; s++) {

@@ -57,22 +57,11 @@ void screen_duplicates(Cohort *cohort, json_t *warnings)
                          copies);
 }
 
-Matrix *missing_shares(const Cohort *cohort)
-{
-    Matrix *shares = matrix_new(1, cohort->layout->width);
-    double share = 1 / (double)cohort_count_rows(cohort);
-    for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++)
-        for (size_t r = 0; r < member->rows->rows; r++)
-            for (size_t j = 0; j < shares->cols; j++)
-                shares->data[j] += isnan(matrix_row(member->rows, r)[j]) ? share : 0;
-    return shares;
-}
-
 bool screen_missing(const Cohort *cohort, GError **error)
 {
     if (cohort->n == 0 || !cohort->members[0].rows || cohort->layout->kind == LAYOUT_SPECTRUM)
         return true;
-    g_autoptr(Matrix) shares = missing_shares(cohort);
+    g_autoptr(Matrix) shares = cohort_missing_shares(cohort);
     for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++) {
         g_autoptr(Matrix) mean = member->rows->rows > 1 ? mean_row(&member->rows, 1) : NULL;
         const double *values = (mean ? mean : member->rows)->data;

@@ -6,8 +6,5 @@
 /* One measurement under two subjects would be scored by a model that was trained on it, so their groups become one. */
 void screen_duplicates(Cohort *cohort, json_t *warnings);
 
-/* For each column, the share of the rows that lack it. */
-Matrix *missing_shares(const Cohort *cohort);
-
 /* Fails, naming it, where a member lacks more than half of the values that most members have. */
 bool screen_missing(const Cohort *cohort, GError **error);

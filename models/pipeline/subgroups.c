@@ -1,5 +1,6 @@
 #include "models/pipeline/subgroups.h"
 
+#include "models/base/parallel.h"
 #include "models/stats/bootstrap.h"
 
 enum { MOST_REQUESTED = 20 };
@@ -49,30 +50,45 @@ static bool *subgroup_mask(const Cohort *cohort, const Levels *levels, size_t le
     return mask;
 }
 
-static json_t *describe_difference(const Predictions *predictions, const Levels *levels, size_t a, size_t b,
-                                   Random random)
+typedef struct {
+    const Predictions *predictions;
+    const Levels *levels;
+    const char *const *classes;
+    Random random;
+    json_t **cells; /* for each pair of levels: a subgroup on the diagonal, and a difference above it */
+} Comparison;
+
+static bool describe_cell(void *context, size_t cell, GError **error UNUSED)
 {
-    g_autofree bool *first = subgroup_mask(predictions->cohort, levels, a);
-    g_autofree bool *second = subgroup_mask(predictions->cohort, levels, b);
-    json_t *difference = json_pack("{s[ss]}", "between", levels->names[a], levels->names[b]);
-    Verdict verdict = bootstrap_auc_difference(predictions, first, second, random_stream(random, levels->names[a], b));
-    json_object_update_new(difference, verdict_describe(verdict, "auc_difference"));
-    return difference;
+    const Comparison *work = context;
+    const Levels *levels = work->levels;
+    size_t a = cell / levels->n;
+    size_t b = cell % levels->n;
+    g_autofree bool *first = subgroup_mask(work->predictions->cohort, levels, a);
+    g_autofree bool *second = subgroup_mask(work->predictions->cohort, levels, b);
+    if (a == b) {
+        json_t *merit = merit_describe(work->predictions, first, work->classes);
+        json_object_del(merit, "roc");
+        work->cells[cell] = json_pack("{ss so}", "group", levels->names[a], "merit", merit);
+    } else if (a < b) {
+        Verdict verdict = bootstrap_auc_difference(work->predictions, first, second,
+                                                   random_stream(work->random, levels->names[a], b));
+        work->cells[cell] = json_pack("{s[ss]}", "between", levels->names[a], levels->names[b]);
+        json_object_update_new(work->cells[cell], verdict_describe(verdict, "auc_difference"));
+    }
+    return true;
 }
 
 json_t *subgroups_describe(const Predictions *predictions, const Levels *levels, const char *const *classes,
                            Random random)
 {
+    g_autofree json_t **cells = g_new0(json_t *, levels->n * levels->n);
+    parallel_for(levels->n * levels->n, describe_cell, &(Comparison){predictions, levels, classes, random, cells},
+                 NULL);
     json_t *groups = json_array();
     json_t *differences = json_array();
-    for (size_t a = 0; a < levels->n; a++) {
-        g_autofree bool *mask = subgroup_mask(predictions->cohort, levels, a);
-        json_t *merit = merit_describe(predictions, mask, classes);
-        json_object_del(merit, "roc");
-        json_array_append_new(groups, json_pack("{ss so}", "group", levels->names[a], "merit", merit));
-        for (size_t b = a + 1; b < levels->n; b++)
-            json_array_append_new(differences, describe_difference(predictions, levels, a, b, random));
-    }
+    for (size_t cell = 0; cell < levels->n * levels->n; cell++)
+        json_array_append_new(cell % (levels->n + 1) ? differences : groups, cells[cell]);
     int shared = shared_class(predictions->cohort, levels);
     return json_pack("{ss ss? so so}", "covariate", levels->covariate, "shared_class",
                      shared < 0 ? NULL : classes[shared], "groups", groups, "differences", differences);

@@ -2,6 +2,7 @@
 
 #include "models/pipeline/apparent.h"
 #include "models/pipeline/findings.h"
+#include "models/pipeline/missing.h"
 #include "models/pipeline/review.h"
 #include "models/pipeline/subgroups.h"
 
@@ -11,8 +12,9 @@ enum { SMALL_CLASS = 10 };
 
 const Param training_params[] = {
     {"name", PARAM_TEXT, "Training under a name again makes its next version.", .required = true},
-    {"dataset", PARAM_TEXT, "It is the id of the dataset to train on.", .required = true},
+    {"dataset", PARAM_TEXT, .help = "The id of the dataset to train on. A declared model needs none."},
     {"recipe", PARAM_ANY, "It is a name from GET /v1/recipes, or a recipe object.", .required = true},
+    {"recalibrates", PARAM_TEXT, .help = "The id of a staging model whose order of events is kept."},
     {"set", PARAM_OBJECT, .help = "Overrides single parameters, as in {\"pca.components\": 3}."},
     CLASS_PARAMS,
     {"visits", PARAM_TEXT, "Use each subject's first labelled visit, or all of them.", "\"first\"",
@@ -146,22 +148,16 @@ static Model *assemble_model(const Training *training, GPtrArray *fixed, const V
         g_ptr_array_ref(fixed), calibration_fit(validation->predictions, !training->plan->nested_calibration),
         json_pack("{so so so sO so}", "recipe", recipe, "layout", layout_to_json(training->dataset->layout), "classes",
                   json_texts(training->design->classes), "declared", training->dataset->declared, "merit", merit));
-    model_note_missing(model, training->design->cohort);
+    missing_note_training(model, training->design->cohort);
     return model;
 }
 
 static json_t *write_card(const Training *training, const Model *model, json_t *apparent)
 {
-    json_t *merit = json_object_get(model->about, "merit");
-    json_t *card = json_pack("{ss sO so sO sO so sO sO sO so}", "modality", model_modality(model), "recipe",
-                             json_object_get(model->about, "recipe"), "seed", json_count(training->seed), "classes",
-                             json_object_get(model->about, "classes"), "cohort", training->design->summary, "needs",
-                             layout_summarise(model_needs(model)), "declared", training->dataset->declared, "merit",
-                             merit, "apparent", apparent, "warnings", list_warnings(training, merit));
-    if (training->design->cohort->n_classes == 2)
-        json_object_update_new(card, json_pack("{ss ss s{sf so}}", "positive", classes_of(training)[1], "negative",
-                                               classes_of(training)[0], "threshold", "probability", 0.5, "score",
-                                               json_figure(calibration_boundary(model->calibration))));
+    json_t *card = model_card(model);
+    json_object_update_new(card, json_pack("{so sO sO so}", "seed", json_count(training->seed), "cohort",
+                                           training->design->summary, "apparent", apparent, "warnings",
+                                           list_warnings(training, json_object_get(card, "merit"))));
     return card;
 }
 
@@ -235,7 +231,7 @@ Trained *training_run(const Training *training, Progress progress, GError **erro
                                                    random_stream(random, "apparent", 0), error);
     if (!apparent)
         return NULL;
-    g_autoptr(Trained) trained = g_new(Trained, 1);
+    g_autoptr(Trained) trained = g_new0(Trained, 1);
     trained->model = assemble_model(training, stages, validation);
     trained->card = write_card(training, trained->model, apparent);
     trained->findings = gather_findings(training, trained->model, validation);
@@ -245,7 +241,11 @@ Trained *training_run(const Training *training, Progress progress, GError **erro
         first = ((const Stage *)stages->pdata[s])->method->review ? 0 : first;
     Review review = {first ? prepared : training->design->cohort, NULL, trained->findings, trained->members,
                      json_object_get(trained->card, "warnings")};
-    return chain_review(trained->model->stages, first, review, error) ? g_steal_pointer(&trained) : NULL;
+    if (!chain_review(trained->model->stages, first, review, error))
+        return NULL;
+    trained->strata =
+        strata_find(trained->model, training->dataset, training->design, trained->members, trained->findings);
+    return g_steal_pointer(&trained);
 }
 
 void trained_free(Trained *trained)
@@ -256,5 +256,6 @@ void trained_free(Trained *trained)
     json_decref(trained->card);
     json_decref(trained->findings);
     json_decref(trained->members);
+    strata_clear(&trained->strata);
     g_free(trained);
 }

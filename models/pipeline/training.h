@@ -1,8 +1,7 @@
 /* From a dataset and a request to a validated model. The same inputs give the same bits on any number of threads. */
 #pragma once
 
-#include "models/pipeline/design.h"
-#include "models/pipeline/model.h"
+#include "models/pipeline/strata.h"
 #include "models/pipeline/validation.h"
 
 /* The fields of a request to train. */
@@ -28,6 +27,7 @@ typedef struct {
     json_t *card;     /* what the model is and how good: nothing in it names a subject */
     json_t *findings; /* likewise */
     json_t *members;  /* what was found for each member of the design's cohort, in its order */
+    Strata strata;
 } Trained;
 
 Trained *training_run(const Training *training, Progress progress, GError **error);

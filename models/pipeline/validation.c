@@ -86,7 +86,8 @@ static bool run_fold(Run *run, size_t index, GError **error)
 #pragma omp critical(validation_tally)
     {
         validation->chosen[fit->candidate]++;
-        for (char **name = fit->features->layout->names; name && *name; name++)
+        const Stage *selector = chain_last_selector(fit->stages);
+        for (char **name = selector ? selector->out->names : NULL; name && *name; name++)
             json_increment(validation->features, *name);
     }
     count_fit(run);

@@ -18,7 +18,7 @@ static inline void progress_report(Progress progress, double share)
 typedef struct {
     Predictions *predictions; /* all out of fold */
     GPtrArray *rivals;        /* the same for each learner of a search among several, on the same folds */
-    json_t *features;         /* for each named feature that reached the learner, the number of folds in which it did */
+    json_t *features;         /* for each feature that was selected, the number of folds in which it was */
     size_t *chosen;           /* for each candidate, the number of folds that chose it */
     Matrix *null_aucs;        /* one for each permutation; NaN where no split of its labels could be trained on */
     Fit *final;               /* on the whole cohort */

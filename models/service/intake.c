@@ -44,7 +44,8 @@ json_t *intake_inspect(const Upload *upload, bool with_values, GError **error)
     json_t *samples = json_array();
     for (size_t i = 0; i < batch->samples->len; i++) {
         g_autoptr(GError) fault = NULL;
-        if (json_array_size(batch->warnings) < MOST_WARNINGS && !sample_check(batch->samples->pdata[i], &fault))
+        if (json_array_size(batch->warnings) < MOST_WARNINGS &&
+            !sample_check(batch->samples->pdata[i], batch->modality, &fault))
             json_append_text(batch->warnings, "%s", fault->message);
         json_array_append_new(samples, inspect_sample(batch->samples->pdata[i], with_values));
     }
@@ -68,19 +69,25 @@ static json_t *write_card(const Batch *batch, const GPtrArray *specimens, const 
                          "%zu samples name no subject; to train on them, upload a `subject` column or independent=true",
                          unnamed);
     return json_pack("{ss? ss ss so so so so so so sO sb sO}", "name", name, "modality", batch->modality, "format",
-                     batch->format, "n_samples", json_count(batch->samples->len), "n_specimens",
-                     json_count(specimens->len), "n_subjects", json_count(g_hash_table_size(subjects)), "labels",
-                     labels_count_subjects(batch->samples), "covariates", json_keys(covariates), "covers",
+                     batch->format ? batch->format : "derived", "n_samples", json_count(batch->samples->len),
+                     "n_specimens", json_count(specimens->len), "n_subjects", json_count(g_hash_table_size(subjects)),
+                     "labels", labels_count_subjects(batch->samples), "covariates", json_keys(covariates), "covers",
                      layout_summarise(batch->layout), "declared", batch->declared, "independent", batch->independent,
                      "warnings", batch->warnings);
 }
 
-json_t *intake_dataset(Store *store, Actor actor, const Upload *upload, const char *name, GError **error)
+json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batch, json_t *lineage, GError **error)
+{
+    g_autoptr(GPtrArray) specimens = specimens_group(batch->samples, error);
+    if (!specimens || (!batch->layout && !batch_unify(batch, error)))
+        return NULL;
+    g_autoptr(json_t) card = write_card(batch, specimens, json_get_text(upload->options, "name"));
+    json_object_set(card, "lineage", lineage);
+    return datasets_create(store, actor, upload, batch, card, error);
+}
+
+json_t *intake_dataset(Store *store, Actor actor, const Upload *upload, GError **error)
 {
     g_autoptr(Batch) batch = upload_read(upload, error);
-    g_autoptr(GPtrArray) specimens = batch && batch_check(batch, error) ? specimens_group(batch->samples, error) : NULL;
-    if (!specimens || !batch_unify(batch, error))
-        return NULL;
-    g_autoptr(json_t) card = write_card(batch, specimens, name);
-    return datasets_create(store, actor, upload, batch, card, error);
+    return batch && batch_check(batch, error) ? intake_keep(store, actor, upload, batch, NULL, error) : NULL;
 }

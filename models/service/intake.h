@@ -7,5 +7,7 @@
 /* What was read, with warnings for whatever would stop it from being kept. Stores nothing. */
 json_t *intake_inspect(const Upload *upload, bool with_values, GError **error);
 
-/* `name` may be NULL. */
-json_t *intake_dataset(Store *store, Actor actor, const Upload *upload, const char *name, GError **error);
+/* The upload's options may hold `name`. */
+json_t *intake_dataset(Store *store, Actor actor, const Upload *upload, GError **error);
+/* The same for samples that have been read. `lineage` is NULL unless they come from another dataset. */
+json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batch, json_t *lineage, GError **error);

@@ -39,16 +39,17 @@ void selection_unref(Selection *selection)
     g_atomic_rc_box_release_full(selection, selection_clear);
 }
 
-static Model *load_model(Service *service, const char *study, const char *id, GError **error)
+Model *scoring_load_model(Service *service, const char *study, const char *id, GError **error)
 {
     Stamp now = stamp_now(0);
-    Model *model = cache_get(service->models, id, now);
+    g_autofree char *key = g_strconcat(study, " ", id, NULL);
+    Model *model = cache_get(service->models, key, now);
     if (model)
         return model;
     g_autoptr(GBytes) artifact = models_artifact(service->store, study, id, error);
     model = artifact ? artifact_read(artifact, error) : NULL;
     if (model)
-        cache_put(service->models, id, model, now);
+        cache_put(service->models, key, model, now);
     return model;
 }
 
@@ -65,7 +66,7 @@ static Selection *select_models(Service *service, const char *study, const char 
     selection = g_atomic_rc_box_alloc0(sizeof(Selection) + json_array_size(found) * sizeof(Selected));
     for (size_t i = 0; i < json_array_size(found); i++) {
         json_t *identity = json_array_get(found, i);
-        Model *model = load_model(service, study, json_get_text(identity, "id"), error);
+        Model *model = scoring_load_model(service, study, json_get_text(identity, "id"), error);
         if (!model)
             return NULL;
         selection->models[selection->n++] =
@@ -111,6 +112,9 @@ static json_t *score_specimen(const Selected *selected, const GPtrArray *specime
     json_object_set(result, "model", selected->identity);
     json_object_update_new(result, outcome);
     json_object_set(result, "merit", selected->merit);
+    if (json_object_size(selected->merit) == 0)
+        json_append_flag(json_object_get(result, "flags"), "no-merit",
+                         "this model has not been measured on subjects that it never saw");
     if (!g_str_equal(selected->state, "active"))
         json_append_flag(json_object_get(result, "flags"), "candidate-model", "this model has not been activated");
     return result;
@@ -161,12 +165,28 @@ static json_t *run_models(const Selection *selection, const Batch *batch, const 
     return json_pack("{sO sO sO}", "results", results, "skipped", skipped, "warnings", batch->warnings);
 }
 
+/* The upload's fields, with the `value` that the models froze, where they agree on one. */
+static json_t *reading_options(const Selection *selection, const Upload *upload)
+{
+    const char *expected = NULL;
+    for (const Selected *selected = selection->models; selected < selection->models + selection->n; selected++) {
+        const char *frozen = json_get_text(json_object_get(selected->model->about, "declared"), "value");
+        if (frozen && expected && !declarations_agree(frozen, expected))
+            return json_incref((json_t *)upload->options);
+        expected = frozen ? frozen : expected;
+    }
+    json_t *options = json_pack("{ss*}", "expected_value", expected);
+    json_object_update(options, (json_t *)upload->options);
+    return options;
+}
+
 json_t *scoring_run(Service *service, const Access *access, const Upload *upload, const char *reference, GError **error)
 {
-    g_autoptr(Batch) batch = upload_read(upload, error);
+    g_autoptr(Selection) selection = select_models(service, access->actor.study, reference, error);
+    g_autoptr(json_t) options = selection ? reading_options(selection, upload) : NULL;
+    g_autoptr(Batch) batch = selection ? upload_read(&(Upload){upload->modality, upload->files, options}, error) : NULL;
     g_autoptr(GPtrArray) specimens = batch && batch_check(batch, error) ? specimens_group(batch->samples, error) : NULL;
-    g_autoptr(Selection) selection = specimens ? select_models(service, access->actor.study, reference, error) : NULL;
-    if (!selection || !check_selection(selection, access, reference, error))
+    if (!specimens || !check_selection(selection, access, reference, error))
         return NULL;
     while (sem_wait(&service->computing) != 0)
         continue;

@@ -10,6 +10,8 @@
 json_t *scoring_run(Service *service, const Access *access, const Upload *upload, const char *reference,
                     GError **error);
 
+Model *scoring_load_model(Service *service, const char *study, const char *id, GError **error);
+
 /* The models that a reference stood for when it was looked up. */
 typedef struct Selection Selection;
 void selection_unref(Selection *selection);

@@ -11,7 +11,7 @@ typedef struct {
     Store *store;
     Cache *keys;       /* fingerprint -> Access */
     Cache *selections; /* study and reference -> the models to run */
-    Cache *models;     /* id -> Model, which never changes */
+    Cache *models;     /* study and id -> Model, which never changes */
     Throttle *requests, *strangers;
     sem_t computing; /* bounds how many requests compute at once */
     int stopping;

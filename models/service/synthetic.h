@@ -18,6 +18,8 @@ GPtrArray *synthetic_spectra(Synthesis synthesis);
 /* EEMs of six fluorophores under scatter, as a long table. Cases differ in three of them. */
 GPtrArray *synthetic_eems(Synthesis synthesis);
 
+/* Levels of forty peptides. Eight turn abnormal, two at a time, as the disease goes on. */
+GPtrArray *synthetic_panels(Synthesis synthesis);
 /* Log intensities of a thousand made-up genes, with a row for each sample. Cases differ in the first forty. */
 GPtrArray *synthetic_expression(Synthesis synthesis);
 

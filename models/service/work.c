@@ -3,36 +3,76 @@
 #include "models/analyses/analysis.h"
 #include "models/base/limits.h"
 #include "models/pipeline/artifact.h"
-#include "models/pipeline/training.h"
+#include "models/pipeline/findings.h"
+#include "models/pipeline/published.h"
+#include "models/pipeline/recalibration.h"
 #include "models/store/analyses.h"
 #include "models/store/datasets.h"
 #include "models/store/gene_sets.h"
 #include "models/store/models.h"
 
+/* A request to train, with what a recalibration takes from its model filled in. */
+static json_t *resolve_training(Store *store, const char *study, const json_t *request, GError **error)
+{
+    g_autoptr(json_t) given = json_copy((json_t *)request);
+    const char *id = json_get_text(request, "recalibrates");
+    g_autoptr(json_t) earlier = id ? models_get(store, study, id, true, error) : NULL;
+    return !id || (earlier && recalibration_complete(given, earlier, error))
+               ? params_resolve(training_params, given, error)
+               : NULL;
+}
+
 json_t *work_submit_training(Store *store, Actor actor, const json_t *request, GError **error)
 {
-    g_autoptr(json_t) fields = params_resolve(training_params, request, error);
-    g_autoptr(Batch) dataset =
-        fields ? datasets_load(store, actor.study, json_get_text(fields, "dataset"), false, error) : NULL;
+    g_autoptr(json_t) fields = resolve_training(store, actor.study, request, error);
+    const char *dataset_id = json_get_text(fields, "dataset");
+    g_autoptr(Trained) declared = fields && !dataset_id ? published_declare(fields, error) : NULL;
+    g_autoptr(Batch) dataset = dataset_id ? datasets_load(store, actor.study, dataset_id, false, error) : NULL;
     g_autoptr(Training) training = dataset ? training_new(dataset, fields, error) : NULL;
-    return training ? jobs_submit(store, actor, "training", fields, error) : NULL;
+    return training || declared ? jobs_submit(store, actor, "training", fields, error) : NULL;
+}
+
+static bool review_recalibration(Store *store, const Job *job, const Training *training, Trained *trained,
+                                 GError **error)
+{
+    g_autoptr(json_t) subjects = json_object();
+    g_autoptr(json_t) record = json_incref(job->request);
+    json_object_set(trained->card, "recalibrates", json_object_get(record, "recalibrates"));
+    while (json_get_text(record, "recalibrates")) {
+        g_autoptr(json_t) later = g_steal_pointer(&record);
+        if (!(record = models_get(store, job->actor.study, json_get_text(later, "recalibrates"), true, error)))
+            return false;
+        if (!json_get_text(record, "recalibrates"))
+            findings_add_subjects(json_object_get(record, "findings"), subjects);
+    }
+    recalibration_review(training, subjects, trained);
+    return true;
+}
+
+static Found found_for(const Design *design, const json_t *members)
+{
+    return (Found){design ? design->cohort : NULL, members};
 }
 
 static bool train(Store *store, const Job *job, Progress progress, GError **error)
 {
     g_autoptr(json_t) fields = params_resolve(training_params, job->request, error);
     const char *dataset_id = json_get_text(fields, "dataset");
-    g_autoptr(Batch) dataset = fields ? datasets_load(store, job->actor.study, dataset_id, true, error) : NULL;
+    g_autoptr(Batch) dataset = dataset_id ? datasets_load(store, job->actor.study, dataset_id, true, error) : NULL;
     g_autoptr(Training) training = dataset ? training_new(dataset, fields, error) : NULL;
-    g_autoptr(Trained) trained = training ? training_run(training, progress, error) : NULL;
-    if (!trained)
+    g_autoptr(Trained) trained = training                ? training_run(training, progress, error)
+                                 : fields && !dataset_id ? published_declare(fields, error)
+                                                         : NULL;
+    if (!trained || (training && !review_recalibration(store, job, training, trained, error)))
         return false;
     g_autoptr(GBytes) artifact = artifact_write(trained->model);
     if (g_bytes_get_size(artifact) > LIMIT_ARTIFACT_BYTES)
         return fail(error, ERROR_TOO_LARGE,
                     "the model would take more than %zu MiB; reduce the features before the learner",
                     LIMIT_ARTIFACT_BYTES / MIB);
-    Product product = {dataset_id, trained->card, trained->findings, training->design->cohort, trained->members};
+    Product product = {dataset_id, trained->card, trained->findings,
+                       found_for(training ? training->design : NULL, trained->members),
+                       found_for(trained->strata.design, trained->strata.members)};
     return models_create(store, job, &product, json_get_text(fields, "name"), artifact, error);
 }
 
@@ -78,8 +118,8 @@ static bool analyse(Store *store, const Job *job, Progress progress, GError **er
     g_autoptr(json_t) card = json_pack("{ss so sO}", "analysis", inquiry->analysis->name, "parameters", parameters,
                                        "warnings", inquiry->warnings);
     return analyses_create(store, job,
-                           &(Product){dataset_id, card, inquiry->findings,
-                                      inquiry->design ? inquiry->design->cohort : NULL, inquiry->members},
+                           &(Product){dataset_id, card, inquiry->findings, found_for(inquiry->design, inquiry->members),
+                                      found_for(inquiry->strata.design, inquiry->strata.members)},
                            error);
 }
 

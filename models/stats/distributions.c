@@ -32,3 +32,13 @@ double polygamma(int order, double x)
 {
     return psigamma(x, order);
 }
+
+double chi_square_upper_tail(double x, double degrees)
+{
+    return pchisq(x, degrees, 0, 0);
+}
+
+double hypergeometric_quantile(double probability, double marked, double total, double drawn)
+{
+    return qhyper(probability, marked, total - marked, drawn, 1, 0);
+}

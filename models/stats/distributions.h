@@ -14,5 +14,7 @@ double normal_density_over_tail(double z);
 /* The chance of at least `hits` marked items among `drawn` of `total`, of which `marked` are marked. */
 double hypergeometric_upper_tail(double hits, double marked, double total, double drawn);
 
+double hypergeometric_quantile(double probability, double marked, double total, double drawn);
+double chi_square_upper_tail(double x, double degrees);
 /* The derivative of that order of the log of the gamma function: 0 is digamma, and 1 trigamma. */
 double polygamma(int order, double x);

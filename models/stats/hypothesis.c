@@ -89,6 +89,67 @@ Verdict mann_whitney_test(Group a, Group b)
     return (Verdict){u, normal_two_sided(fmax(0, pairs / 2 - nearer - 0.5) / spread)};
 }
 
+/* Rmath's own keeps its table in a global, which threads cannot share. */
+static double signed_rank_lower_tail(double sum, size_t n)
+{
+    size_t most = (size_t)sum;
+    g_autofree double *subsets = g_new0(double, most + 1);
+    subsets[0] = 1;
+    for (size_t rank = 1; rank <= n; rank++)
+        for (size_t j = most; j >= rank; j--)
+            subsets[j] += subsets[j - rank];
+    return ldexp(mean_of(subsets, most + 1) * (double)(most + 1), -(int)n);
+}
+
+Verdict paired_t_test(Group differences)
+{
+    double n = (double)differences.n;
+    if (differences.n < 2)
+        return UNDEFINED;
+    double t =
+        mean_of(differences.values, differences.n) / sqrt(scatter_of(differences.values, differences.n) / (n - 1) / n);
+    return (Verdict){t, student_two_sided(t, n - 1)};
+}
+
+Verdict wilcoxon_test(Group differences)
+{
+    g_autofree double *sizes = g_new0(double, differences.n + 1);
+    size_t n = 0;
+    for (size_t i = 0; i < differences.n; i++)
+        n += (sizes[n] = fabs(differences.values[i])) != 0;
+    if (n == 0)
+        return UNDEFINED;
+    double ties = 0;
+    g_autofree double *ranks = mid_ranks(sizes, n, &ties);
+    double above = 0;
+    for (size_t i = 0, k = 0; i < differences.n; i++)
+        if (differences.values[i] != 0)
+            above += ranks[k++] * (differences.values[i] > 0);
+    double all = (double)(n * (n + 1)) / 2;
+    double lesser = fmin(above, all - above);
+    if (ties == 0 && n == differences.n && n <= 50)
+        return (Verdict){lesser, fmin(1, 2 * signed_rank_lower_tail(lesser, n))};
+    return (Verdict){lesser, normal_two_sided((lesser - all / 2) / sqrt(all * (double)(2 * n + 1) / 12 - ties / 48))};
+}
+
+Verdict kruskal_wallis_test(const Group *groups, size_t k)
+{
+    g_autoptr(GArray) pooled = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t g = 0; g < k; g++)
+        g_array_append_vals(pooled, groups[g].values, (guint)groups[g].n);
+    double n = pooled->len;
+    double ties = 0;
+    g_autofree double *ranks = mid_ranks((const void *)pooled->data, pooled->len, &ties);
+    double between = 0;
+    double degrees = -1;
+    for (size_t g = 0, first = 0; g < k; first += groups[g++].n) {
+        between += groups[g].n ? (double)groups[g].n * pow(mean_of(ranks + first, groups[g].n) - (n + 1) / 2, 2) : 0;
+        degrees += groups[g].n > 0;
+    }
+    double h = 12 * between / (n * (n + 1)) / (1 - ties / (n * n * n - n));
+    return degrees > 0 ? (Verdict){h, chi_square_upper_tail(h, degrees)} : UNDEFINED;
+}
+
 Verdict pearson_test(const double *x, const double *y, size_t n)
 {
     if (n < 3)

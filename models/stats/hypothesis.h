@@ -19,6 +19,16 @@ Verdict student_t_test(Group a, Group b);
  * corrections for ties and continuity. */
 Verdict mann_whitney_test(Group a, Group b);
 
+/* Of the differences within pairs. */
+Verdict paired_t_test(Group differences);
+
+/* The lesser of the signed-rank sums; zeros are dropped. Exact for up to 50 differences without zeros or ties, and
+ * otherwise normal with a correction for ties. */
+Verdict wilcoxon_test(Group differences);
+
+/* H, corrected for ties. Empty groups take no part. */
+Verdict kruskal_wallis_test(const Group *groups, size_t k);
+
 /* Pearson's r. */
 Verdict pearson_test(const double *x, const double *y, size_t n);
 

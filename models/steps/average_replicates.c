@@ -11,4 +11,5 @@ const Method average_replicates_step = {
     .accepts = LAYOUT_ANY,
     .takes_missing = true,
     .regroup = average,
+    .trace = trace_by_name,
 };

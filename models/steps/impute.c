@@ -1,13 +1,27 @@
-/* Missing values get the training mean of their column. */
+/* Missing values get the training mean or median of their column. */
 #include "models/base/method.h"
+#include "models/base/order.h"
 
 #include <math.h>
 
 enum { MEAN };
 
+static const Param params[] = {{"method", PARAM_TEXT, "Which average.", "\"mean\"", .choices = "mean median"}, {0}};
+
+static void take_median(void *medians, size_t column, double *values, size_t n)
+{
+    size_t present = 0;
+    for (size_t i = 0; i < n; i++)
+        if (!isnan(values[i]))
+            values[present++] = values[i];
+    ((Matrix *)medians)->data[column] = present ? quantile_in_place(values, present, 0.5) : 0;
+}
+
 static bool fit(Stage *stage, const Cohort *training, GError **error UNUSED)
 {
     stage->state[MEAN] = cohort_mean(training);
+    if (g_strcmp0(json_get_text(stage->params, "method"), "median") == 0)
+        cohort_each_column(training, take_median, stage->state[MEAN]);
     return true;
 }
 
@@ -25,7 +39,8 @@ static void apply(const Stage *stage, Row *row)
 
 const Method impute_step = {
     .name = "impute",
-    .summary = "Fill each missing value with the training mean of its column.",
+    .summary = "Fill each missing value with the training mean or median of its column.",
+    .params = params,
     .accepts = LAYOUT_FEATURES | LAYOUT_EEM,
     .learns = LEARNS_FROM_VALUES,
     .keeps_layout = true,
@@ -33,6 +48,7 @@ const Method impute_step = {
     .arrays = {{.name = "mean", .shape = "1i"}},
     .fit = fit,
     .apply = apply,
+    .trace = trace_by_name,
 };
 
 const Method unfold_step = {

@@ -38,6 +38,29 @@ static void apply_log2(const Stage *stage, Row *row)
         row->out[j] = log2(row->in[j] < floor ? floor : row->in[j]);
 }
 
+static const Param log_params[] = {
+    {"base", PARAM_NUMBER, "Of the logarithm.", "2.0", .low = 1.01, .high = 1000},
+    {"offset", PARAM_NUMBER, "Added to each value first.", "0.0", .low = 0, .high = 1e30},
+    {0},
+};
+
+static void apply_log(const Stage *stage, Row *row)
+{
+    double offset = json_get_number(stage->params, "offset");
+    double divisor = log(json_get_number(stage->params, "base"));
+    for (size_t j = 0; j < stage->in->width && !row->refusal; j++) {
+        double value = row->in[j] + offset;
+        row->out[j] = value > 0 ? log(value) / divisor : NAN;
+        if (value < 0)
+            row_refuse(row,
+                       "%s is %g, which has no logarithm; if the values are logs already, upload them with scale=log",
+                       stage->in->names[j], row->in[j]);
+        else if (value == 0)
+            json_append_flag(row->remarks.flags, "zero-value",
+                             "%s is zero, which has no logarithm and counts as missing", stage->in->names[j]);
+    }
+}
+
 static bool prepare_cpm(Stage *stage, GError **error UNUSED)
 {
     convert_to(stage, stage->in->scale == SCALE_COUNTS, SCALE_LOG_CPM);
@@ -62,6 +85,17 @@ const Method log2_step = {
     .takes_missing = true,
     .prepare = prepare_log2,
     .apply = apply_log2,
+};
+
+const Method log_step = {
+    .name = "log",
+    .summary = "Take the logarithm of each feature on its own. A zero becomes missing. Logs pass unchanged.",
+    .params = log_params,
+    .accepts = LAYOUT_FEATURES,
+    .takes_missing = true,
+    .prepare = prepare_log2,
+    .apply = apply_log,
+    .trace = trace_by_name,
 };
 
 const Method log_cpm_step = {

@@ -40,7 +40,16 @@
     X(biotype_filter_step) \
     X(variance_filter_step) \
     X(batch_adjust_step) \
-    X(select_step)
+    X(select_step) \
+    X(log_step) \
+    X(missing_filter_step) \
+    X(impute_neighbours_step) \
+    X(keep_step) \
+    X(drop_step) \
+    X(ratios_step) \
+    X(rfe_step) \
+    X(intersect_step) \
+    X(tsne_step)
 // clang-format on
 
 STEPS(METHOD_DECLARATION)

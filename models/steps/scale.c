@@ -60,4 +60,5 @@ const Method scale_step = {
     .arrays = {{.name = "centre", .shape = "1i"}, {.name = "spread", .shape = "1i"}},
     .fit = fit,
     .apply = apply,
+    .trace = trace_by_name,
 };

@@ -92,6 +92,7 @@ const Method select_step = {
     .fit = fit,
     .prepare = selection_prepare,
     .apply = selection_apply,
+    .trace = trace_by_name,
     .describe = describe,
     .review = review,
 };

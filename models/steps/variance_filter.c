@@ -36,5 +36,6 @@ const Method variance_filter_step = {
     .fit = fit,
     .prepare = selection_prepare,
     .apply = selection_apply,
+    .trace = trace_by_name,
     .describe = selection_describe,
 };

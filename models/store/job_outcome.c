@@ -13,15 +13,15 @@ bool job_succeed(Change *change, Connection *connection, gint64 next_entry UNUSE
     return rows && (rows_count(rows) > 0 || fail(error, ERROR_CONFLICT, "the job is no longer this worker's"));
 }
 
-void sample_findings_add(Change *change, const char *owner, const Product *product)
+static void add_found(Change *change, const char *owner, Found found_for)
 {
-    for (size_t i = 0; i < json_array_size(product->members); i++) {
-        const GPtrArray *specimen = product->cohort->members[i].specimen;
+    for (size_t i = 0; i < json_array_size(found_for.members); i++) {
+        const GPtrArray *specimen = found_for.cohort->members[i].specimen;
         const char *subject =
             change_keep(change, subject_id(change->store, change->actor.study, specimen_subject(specimen)));
         g_autoptr(json_t) found =
             json_pack("{ss so}", "subject", specimen_subject(specimen), "samples", specimen_sample_names(specimen));
-        json_object_update(found, json_array_get(product->members, i));
+        json_object_update(found, json_array_get(found_for.members, i));
         const char *text = change_keep(change, json_write(found));
         for (size_t r = 0; r < specimen->len; r++) {
             const Sample *sample = specimen->pdata[r];
@@ -30,6 +30,12 @@ void sample_findings_add(Change *change, const char *owner, const Product *produ
                               field_text(subject), field_text(r == 0 ? text : NULL)));
         }
     }
+}
+
+void sample_findings_add(Change *change, const char *owner, const Product *product)
+{
+    add_found(change, owner, product->seen);
+    add_found(change, change_keep(change, g_strconcat(owner, LEFT_OUT_SUFFIX, NULL)), product->left_out);
 }
 
 json_t *sample_findings_place(json_t *record)
@@ -41,6 +47,10 @@ json_t *sample_findings_place(json_t *record)
             json_array_extend(outliers, json_object_get(json_array_get(specimens, i), "samples"));
     json_object_set_new(json_object_get(record, "findings"), "outliers", outliers);
     json_object_set(json_object_get(record, "findings"), "samples", specimens);
+    if (json_array_size(json_object_get(record, "left_out_samples")) > 0)
+        json_object_set(json_object_get(record, "findings"), "left_out_samples",
+                        json_object_get(record, "left_out_samples"));
     json_object_del(record, "samples");
+    json_object_del(record, "left_out_samples");
     return record;
 }

@@ -24,12 +24,17 @@ typedef struct {
     gint64 attempts; /* this one included */
 } Job;
 
+typedef struct {
+    const Cohort *cohort;
+    const json_t *members; /* what was found for each; NULL for nobody */
+} Found;
+
 /* What a job makes of a dataset. */
 typedef struct {
     const char *dataset;
     const json_t *card, *findings;
-    const Cohort *cohort;  /* that it saw */
-    const json_t *members; /* what was found for each of its members */
+    Found seen;     /* the cohort that it was made from */
+    Found left_out; /* others that it was applied to */
 } Product;
 
 void job_free(Job *job);

@@ -1,4 +1,4 @@
-"""Times each workload through HTTP, from the first byte of the upload to the finished model.
+"""Times each workload through HTTP, from the first byte of the upload to the finished model, or an analysis from its request.
 
     make bench BENCH="ftir --seed 7 --cohorts 5"
 
@@ -43,9 +43,10 @@ def measure(client, name, folder, seed, arguments):
         theirs = None if arguments.alone else json.loads(peer("train.py", name, folder / workload.cohort))
     else:
         files = workload.own_cohort(seed, arguments.scale)
+    prepared = workload.prepare(client, files)
     start = time.perf_counter()
-    auc = workload.run(client, files)
-    return time.perf_counter() - start, auc, theirs
+    figure = workload.run(client, prepared)
+    return time.perf_counter() - start, figure, theirs
 
 
 def peak_megabytes(server):
@@ -55,11 +56,12 @@ def peak_megabytes(server):
 
 def report(name, runs, megabytes):
     ours = statistics.median(seconds for seconds, _, _ in runs)
-    line = f"{name:12} assayd {ours:7.3f} s, {megabytes:4.0f} MB, AUC {statistics.mean(auc for _, auc, _ in runs):.3f}"
+    figure = WORKLOADS[name].figure
+    line = f"{name:14} assayd {ours:7.3f} s, {megabytes:4.0f} MB, {figure} {statistics.mean(run[1] for run in runs):.3f}"
     if runs[0][2]:
         ratios = sorted(theirs["full_seconds"] / seconds for seconds, _, theirs in runs)
         line += (f"   peer {statistics.median(r[2]['full_seconds'] for r in runs):7.2f} s,"
-                 f" AUC {statistics.mean(r[2]['auc'] for r in runs):.3f}"
+                 f" {figure} {statistics.mean(r[2].get(figure, float('nan')) for r in runs):.3f}"
                  f"   ratio {statistics.median(ratios):.1f} ({ratios[0]:.1f} to {ratios[-1]:.1f}),"
                  f" target {WORKLOADS[name].target}")
     print(line, flush=True)
@@ -75,7 +77,7 @@ def main():
     arguments = parser.parse_args()
     for variable in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":
         os.environ.pop(variable, None)
-    print(f"{arguments.cohorts} cohorts from seed {arguments.seed} on {os.cpu_count()} cores: median time, peak memory, mean AUC")
+    print(f"{arguments.cohorts} cohorts from seed {arguments.seed} on {os.cpu_count()} cores: median time, peak memory, mean figure")
     for name in arguments.workloads or WORKLOADS:
         with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch) / "data", "--rate-limit", 0) as server:
             client = Client(server, server.key())

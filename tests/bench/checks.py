@@ -17,7 +17,8 @@ from cohorts import to_csv
 from harness import Client, Server
 from workloads import upload
 
-COHORTS = {"spectrum": "ftir", "eem": "eem", "expression": "expression"}
+COHORTS = {"spectrum": "ftir", "eem": "eem", "panel": "panel", "expression": "expression"}
+OVERRIDES = {"panel-csf-8": {"keep.features": [f"PEP{j:02d}" for j in range(8)]}}
 
 
 def make_cohort(folder, name, seed, effect):
@@ -26,11 +27,13 @@ def make_cohort(folder, name, seed, effect):
 
 
 def null(client, folder, *wanted):
-    recipes = [recipe for recipe in client.get("/v1/recipes")["items"] if not wanted or recipe["name"] in wanted]
+    recipes = [recipe for recipe in client.get("/v1/recipes")["items"]
+               if "published" not in recipe and (not wanted or recipe["name"] in wanted)]
     for modality in dict.fromkeys(recipe["modality"] for recipe in recipes):
         datasets = [upload(client, modality, make_cohort(folder, COHORTS[modality], seed, 0)) for seed in range(1, 11)]
         for name in (recipe["name"] for recipe in recipes if recipe["modality"] == modality):
-            aucs = [client.train(dataset, name, validation={"permutations": 0})["merit"]["auc"]["value"] for dataset in datasets]
+            fields = {"negative": "control", "validation": {"permutations": 0}, "set": OVERRIDES.get(name)}
+            aucs = [client.train(dataset, name, **fields)["merit"]["auc"]["value"] for dataset in datasets]
             print(f"{name:24} mean AUC {np.mean(aucs):.3f} ({min(aucs):.2f} to {max(aucs):.2f})", flush=True)
 
 

@@ -13,6 +13,8 @@ class Workload:
     target: int
     run: Callable
     own_cohort: Callable
+    figure: str = "auc"
+    prepare: Callable = lambda client, files: files
 
 
 def upload(client, modality, files):
@@ -41,9 +43,31 @@ def own_expression(seed, scale):
     return {"matrix.tsv.gz": gzip.compress(cohort.matrix().encode(), 1), "samples.csv": cohort.sheet()}
 
 
+def own_panel(seed, scale):
+    cohort = cohorts.panel(seed, 134 * scale, peptides=75, between=134 * scale)
+    return {"panel.csv": cohort.csv(), "samples.csv": cohort.sheet()}
+
+
+def upload_panel(client, files):
+    return upload(client, "panel", files)
+
+
+def random_panels(client, dataset):
+    return client.analyse(dataset, "random-panels", positive="case", negative="control", size=8, draws=100_000)["findings"]["median_auc"]
+
+
+def staging(client, dataset):
+    markers = [f"PEP{j:02d}" for j in range(8)]
+    found = client.analyse(dataset, "staging", positive="case", negative="control", features=markers, clusters=4)
+    return found["findings"]["order"] == [markers[k:k + 2] for k in range(0, 8, 2)]
+
+
 WORKLOADS = {
     "ftir": Workload("ftir", 15, train("ftir-biomarkers", "spectrum", folds=5, repeats=5, permutations=199), own_spectra),
     "eem": Workload("eem", 15, train("eem-parafac-qda", "eem", folds=5, repeats=1, permutations=0), own_eems),
+    "panel": Workload("panel", 10, train("panel-rfe", "panel", folds=5, repeats=5, permutations=0), own_panel),
+    "random_panels": Workload("panel", 50, random_panels, own_panel, "median_auc", upload_panel),
+    "staging": Workload("panel", 50, staging, own_panel, "order_recovered", upload_panel),
     "expression": Workload("expression", 30, train("expression-svm", "expression", folds=5, repeats=1, permutations=0),
                            own_expression),
 }

@@ -3,7 +3,8 @@
 #include "models/learners/registry.h"
 #include "models/numerics/linalg.h"
 #include "models/stats/confusion.h"
-#include "models/stats/hypothesis.h"
+#include "models/stats/contingency.h"
+#include "models/stats/kendall.h"
 #include "models/stats/kennard_stone.h"
 #include "models/stats/roc.h"
 #include "models/steps/registry.h"
@@ -62,10 +63,18 @@ static json_t *try_tests(const json_t *question)
     g_autoptr(Matrix) b = read_row(json_object_get(question, "b"));
     Group first = {a->data, a->cols};
     Group second = {b->data, b->cols};
-    return json_pack("{so so so so}", "student", verdict_describe(student_t_test(first, second), "t"), "mann_whitney",
-                     verdict_describe(mann_whitney_test(first, second), "u"), "pearson",
-                     verdict_describe(pearson_test(a->data, b->data, MIN(a->cols, b->cols)), "r"), "first",
-                     group_describe(first));
+    size_t used = 0;
+    g_autoptr(Matrix) differences = matrix_copy(a);
+    add_scaled(differences->data, -1, b->data, MIN(a->cols, b->cols));
+    Group paired = {differences->data, a->cols};
+    Group thirds[] = {first, {b->data, b->cols / 2}, {b->data + b->cols / 2, b->cols - b->cols / 2}};
+    return json_pack(
+        "{so so so so so so so so}", "paired_t", verdict_describe(paired_t_test(paired), "t"), "wilcoxon",
+        verdict_describe(wilcoxon_test(paired), "w"), "kruskal", verdict_describe(kruskal_wallis_test(thirds, 3), "h"),
+        "kendall", verdict_describe(kendall_test(a->data, b->data, MIN(a->cols, b->cols), &used), "tau"), "student",
+        verdict_describe(student_t_test(first, second), "t"), "mann_whitney",
+        verdict_describe(mann_whitney_test(first, second), "u"), "pearson",
+        verdict_describe(pearson_test(a->data, b->data, MIN(a->cols, b->cols)), "r"), "first", group_describe(first));
 }
 
 /* "rows" hold points for Kennard-Stone, whose first coordinate serves as a score. */
@@ -86,10 +95,24 @@ static json_t *try_points(const json_t *question)
                      json_figure(ranking_sensitivity_at(ranking, 0.2)), "kennard_stone", picks);
 }
 
+static json_t *try_table(const json_t *question)
+{
+    g_autoptr(Matrix) counts = read_row(json_object_get(question, "counts"));
+    counts->rows = json_get_count(question, "height");
+    counts->cols /= counts->rows;
+    bool simulated = false;
+    double p = fisher_exact_test(counts, json_get_count(question, "draws"), random_seeded(1), &simulated);
+    return json_pack("{so so sb so*}", "chi_square", verdict_describe(chi_square_test(counts), "x"), "fisher",
+                     json_figure(p), "simulated", simulated, "bowker",
+                     counts->rows == counts->cols ? verdict_describe(bowker_test(counts), "x") : NULL);
+}
+
 static json_t *answer(const json_t *question, GError **error)
 {
     if (json_object_get(question, "method"))
         return try_method(question, error);
+    if (json_object_get(question, "counts"))
+        return try_table(question);
     if (json_object_get(question, "tp"))
         return confusion_describe((Confusion){json_get_number(question, "tp"), json_get_number(question, "fn"),
                                               json_get_number(question, "fp"), json_get_number(question, "tn")});

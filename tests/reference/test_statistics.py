@@ -1,3 +1,5 @@
+import subprocess
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -6,7 +8,8 @@ from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
 
-@pytest.mark.parametrize("sizes", [(3, 4), (8, 8), (5, 40), (30, 45)])
+@pytest.mark.filterwarnings("ignore:Sample size too small")
+@pytest.mark.parametrize("sizes", [(3, 4), (8, 8), (5, 40), (30, 45), (70, 80)])
 @pytest.mark.parametrize("decimals", [0, 9])
 def test_two_group_tests(ask, sizes, decimals):
     rng = np.random.default_rng(sum(sizes))
@@ -15,6 +18,12 @@ def test_two_group_tests(ask, sizes, decimals):
     assert list(got["student"].values()) == approx(list(stats.ttest_ind(a, b)))
     assert list(got["mann_whitney"].values()) == approx(list(stats.mannwhitneyu(a, b)))
     assert list(got["pearson"].values()) == approx(list(stats.pearsonr(a, b[:len(a)])))
+    partners = b[:len(a)]
+    tied = len({*abs(a - partners), 0}) <= len(a)
+    assert list(got["paired_t"].values()) == approx(list(stats.ttest_rel(a, partners)))
+    assert list(got["wilcoxon"].values()) == approx(list(stats.wilcoxon(a, partners, method="approx" if tied else "auto")))
+    assert list(got["kruskal"].values()) == approx(list(stats.kruskal(a, b[:len(b) // 2], b[len(b) // 2:])))
+    assert list(got["kendall"].values()) == approx(list(stats.kendalltau(a, partners)))
     assert got["first"]["quartiles"] == approx(np.quantile(a, [0.25, 0.5, 0.75]))
     assert (got["first"]["mean"], got["first"]["sd"]) == approx((a.mean(), a.std(ddof=1)))
 
@@ -56,3 +65,26 @@ def test_derived_intervals_against_simulation(ask):
     got = ask(tp=33, fn=12, fp=10, tn=30)
     for name, draws in ("youden", sensitivity + specificity - 1), ("lr_positive", sensitivity / (1 - specificity)):
         assert (got[name]["low"], got[name]["high"]) == approx(np.quantile(draws, [0.025, 0.975]), rel=0.02)
+
+
+def test_tests_on_tables_against_r(ask):
+    rng = np.random.default_rng(4)
+    tables = [rng.poisson(rng.uniform(1, most, shape)) + 1 for shape, most in
+              [((2, 2), 9), ((2, 2), 200), ((2, 6), 30), ((3, 3), 12), ((4, 3), 6), ((4, 4), 3)]]
+    script = "".join(f"x <- matrix(c({','.join(map(str, x.flat))}), {len(x)}, byrow=TRUE); both <- function(t) c(t$statistic, t$p.value);"
+                     "cat(format(digits=15, c(fisher.test(x, workspace=2e7)$p.value, both(chisq.test(x)),"
+                     "if (nrow(x) == ncol(x)) both(mcnemar.test(x)))), '\\n')\n" for x in tables)
+    lines = subprocess.run(["Rscript", "-"], input=script, text=True, capture_output=True, check=True).stdout.splitlines()
+    assert len(lines) == len(tables)
+    for table, line in zip(tables, lines):
+        got = ask(counts=table.ravel(), height=len(table), draws=99999)
+        assert [got["fisher"], *got["chi_square"].values(), *got.get("bowker", {}).values()] == approx(np.array(line.split(), float))
+        assert not got["simulated"]
+
+
+def test_fishers_test_is_simulated_where_the_tables_are_too_many(ask):
+    table = np.array([[30, 22, 25, 21], [19, 31, 24, 28], [25, 24, 33, 20]])
+    exact, drawn = (ask(counts=table.ravel(), height=3, draws=draws) for draws in (10**6, 2000))
+    assert drawn["simulated"] and not exact["simulated"] and drawn["fisher"] == approx(exact["fisher"], abs=0.03)
+    padded = ask(counts=np.pad(table, 1).ravel(), height=5, draws=10**6)
+    assert (padded["fisher"], padded["chi_square"]) == (exact["fisher"], exact["chi_square"])

@@ -25,6 +25,7 @@ Batch *synthetic_dataset(const char *modality, size_t subjects, double effect, g
     cr_assert(linalg_start(NULL));
     g_autoptr(GPtrArray) files = (g_str_equal(modality, "eem")        ? synthetic_eems
                                   : g_str_equal(modality, "spectrum") ? synthetic_spectra
+                                  : g_str_equal(modality, "panel")    ? synthetic_panels
                                                                       : synthetic_expression)(
         (Synthesis){"S", subjects, subjects, 2, effect, seed, true});
     Batch *dataset = upload_read(&(Upload){modality, files, NULL}, NULL);

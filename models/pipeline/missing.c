@@ -1,0 +1,98 @@
+#include "models/pipeline/missing.h"
+
+#include "models/numerics/resample.h"
+
+#include <math.h>
+
+static const double MOST_MISSING = 0.2;
+enum { NEVER_SEEN = 2, MOST_NAMED = 5 };
+
+/* From the learner back to the input. Returns the marks on the layout `needs`, or NULL where a step mixes them all. */
+static bool *trace_back(const GPtrArray *stages, const Layout *needs)
+{
+    const Stage *stage = stages->pdata[stages->len - 1];
+    g_autofree bool *marks = memset(g_new(bool, stage->in->width), true, stage->in->width);
+    for (size_t s = stages->len - 1; s-- > 0;) {
+        stage = stages->pdata[s];
+        if (stage->method->resamples && stage->out == needs)
+            break;
+        g_autofree bool *later = g_steal_pointer(&marks);
+        marks = stage->idle ? g_steal_pointer(&later) : g_new0(bool, stage->in->width);
+        if (!stage->idle && stage->method->trace)
+            stage->method->trace(stage, later, marks);
+        else if (!stage->idle)
+            memset(marks, true, stage->in->width);
+    }
+    return memchr(marks, false, needs->width) ? g_steal_pointer(&marks) : NULL;
+}
+
+static bool *mark_selected(const GPtrArray *stages, const Layout *needs)
+{
+    const Stage *selector = chain_last_selector(stages);
+    if (!selector)
+        return NULL;
+    const Layout *chosen = selector->out;
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t j = 0; j < chosen->width; j++)
+        g_hash_table_add(names, chosen->names[j]);
+    bool *decisive = g_new(bool, needs->width);
+    for (size_t j = 0; j < needs->width; j++)
+        decisive[j] =
+            g_hash_table_contains(names, needs->names[j]) || g_hash_table_contains(names, layout_gene(needs, j));
+    return decisive;
+}
+
+void missing_mark_needs(Model *model)
+{
+    const Layout *needs = model_needs(model);
+    model->used = needs->names ? trace_back(model->stages, needs) : NULL;
+    model->decisive = needs->names && !model->used ? mark_selected(model->stages, needs) : NULL;
+}
+
+void missing_note_training(Model *model, const Cohort *training)
+{
+    g_autoptr(Matrix) shares = cohort_missing_shares(training);
+    g_autoptr(Matrix) marks = matrix_new(1, model_needs(model)->width);
+    g_autoptr(Resampler) resampler = resampler_new(training->layout, model_needs(model), NULL, NULL);
+    resample_row(resampler, shares->data, marks->data);
+    bool any = false;
+    for (size_t j = 0; j < marks->cols; j++) {
+        marks->data[j] = marks->data[j] > 1 - 1e-9 ? NEVER_SEEN : marks->data[j] > 0.5;
+        any |= marks->data[j] != 0;
+    }
+    model->usually_missing = any ? g_steal_pointer(&marks) : NULL;
+}
+
+static bool check_among(const Model *model, const Matrix *rows, const bool *among, const char *noun, json_t *flags)
+{
+    size_t expected = 0;
+    size_t missing = 0;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t j = 0; j < rows->cols; j++) {
+        if ((among && !among[j]) || (model->usually_missing && model->usually_missing->data[j] != 0))
+            continue;
+        size_t r = 0;
+        while (r < rows->rows && isnan(matrix_row(rows, r)[j]))
+            r++;
+        expected++;
+        if (r < rows->rows || missing++ > MOST_NAMED)
+            continue;
+        g_autofree char *name = layout_column_name(model_needs(model), j);
+        g_string_append_printf(names, "%s%s", missing > 1 ? ", " : "", missing > MOST_NAMED ? "..." : name);
+    }
+    bool usable = (double)missing <= MOST_MISSING * (double)expected;
+    if (missing > 0)
+        json_append_flag(flags, usable ? FLAG_MISSING : FLAG_TOO_MUCH_MISSING,
+                         "%zu of the model's %zu %s are missing (%s); %s", missing, expected, noun, names->str,
+                         usable ? "they were estimated" : "it can do without a fifth at most");
+    return usable;
+}
+
+bool missing_check(const Model *model, Matrix *rows, json_t *flags)
+{
+    /* Nothing was learnt about a cell that no training sample had, so its value must not count. */
+    for (size_t cell = 0; model->usually_missing && cell < rows->rows * rows->cols; cell++)
+        rows->data[cell] = model->usually_missing->data[cell % rows->cols] == NEVER_SEEN ? NAN : rows->data[cell];
+    return check_among(model, rows, model->used, "values", flags) &&
+           (!model->decisive || check_among(model, rows, model->decisive, "selected features", flags));
+}

@@ -1,0 +1,70 @@
+import pytest
+from pytest import approx
+
+import cohorts
+from cohorts import to_csv
+
+PANEL = cohorts.panel(size=3, peptides=8)
+HEADER = ["Protein Name", "Peptide Sequence", "Peptide Modified Sequence", "Replicate Name", "Precursor Mz", "Fragment Ion"]
+TRANSITIONS = [["sp|P1|A_HUMAN", "AMCK", "AMC[+57]K", "r1", 400.2, "y3", 10, 30, 1, 3],
+               ["sp|P1|A_HUMAN", "AMCK", "AMC[+57]K", "r1", 400.2, "y2", 20, 30, 2, 3],
+               ["sp|P1|A_HUMAN", "AMCK", "AMC[+57]K", "r1", 267.1, "y2", 6, 6, 1, 1],
+               ["sp|P1|A_HUMAN", "AMCK", "AM[+16]C[+57]K", "r1", 408.2, "y2", 5, 5, "#N/A", "#N/A"],
+               ["sp|P2|B_HUMAN", "AMCK", "AM[+16]C[+57]K", "r1", 408.2, "y2", 5, 5, "#N/A", "#N/A"]]
+SKYLINE = to_csv([HEADER + ["light Area", "light Total Area", "heavy Area", "heavy Total Area"], *TRANSITIONS])
+
+
+def read(client, data, parts=None, **fields):
+    samples = client.upload("/v1/inspect", data, 200, parts, modality="panel", values="true", **fields)["samples"]
+    return [(sample["sample"], sample["label"], dict(zip(sample["features"], sample["values"]))) for sample in samples]
+
+
+def test_wide_and_long_tables_and_json_read_alike(admin):
+    wide = read(admin, PANEL.csv())
+    assert [list(values.values()) for _, _, values in wide] == approx(PANEL.values) and list(wide[0][2]) == PANEL.peptides
+    long = [[*row[:3], f"protein {j // 2}", name, value] for row in PANEL.rows()[1:] for j, (name, value) in enumerate(zip(PANEL.peptides, row[3:]))]
+    assert read(admin, to_csv([["Sample", "subject", "label", "protein", "Peptide", "Intensity"], *long])) == wide
+    listed = [PANEL.json(i, sample=name, label=label) for i, (name, label, _) in enumerate(wide)]
+    assert [s["sum"] for s in admin.expect(200, "POST", "/v1/inspect?modality=panel", json=listed)["samples"]] == approx(PANEL.values.sum(1))
+
+
+def test_covariates_are_never_features(admin):
+    table = "sample,subject,A,score,Age,site,volume,B,moca\ns1,p1,1.5,3,61,north,7,2.5,28\ns2,p2,2.5,4,70,south,8,1.5,20\n"
+    dataset = admin.dataset(table, modality="panel", covariates="Volume", parts={"samples": "sample,SCORE\ns1,3\ns2,4\n"})
+    assert dataset["covers"]["shape"] == [2] and set(dataset["covariates"]) == {"SCORE", "Age", "site", "volume", "moca"}
+    admin.refuse(["`covariates`", "weight"], lambda status: admin.dataset(table, status, "panel", covariates="volume, weight"))
+    admin.refuse(["s2", "two values", "score"],
+                 lambda status: admin.dataset(table, status, "panel", parts={"samples": "sample,score\ns1,3\ns2,5\n"}))
+
+
+@pytest.mark.parametrize("value, expected", [("light Total Area", [36, 5]), ("light Area", [36, 5]),
+                                             ("light Total Area / heavy Total Area", [9, None]), ("LightArea/HeavyArea", [9, None])])
+def test_skyline_totals_count_once(admin, value, expected):
+    assert read(admin, SKYLINE, value=value) == [("r1", None, dict(zip(["AMC[+57]K", "AM[+16]C[+57]K"], expected)))]
+
+
+def test_skyline_reports_with_a_row_for_each_isotope_label(admin):
+    rows = [[*row[:6], label, total] for row in TRANSITIONS for label, total in (("light", row[7]), ("heavy", row[9]))]
+    report = to_csv([HEADER + ["Isotope Label Type", "Total Area"], *rows])
+    assert list(read(admin, report, value="light Total Area / heavy Total Area")[0][2].values()) == [9, None]
+    admin.refuse(["isotope label"], lambda status: admin.dataset(report, status, "panel", value="Total Area"))
+
+
+def test_files_with_different_peptides_keep_them_all(admin):
+    dataset = admin.dataset({"a.csv": "sample,A,B\ns1,1,2\n", "b.csv": "sample,b,C\ns2,3,4\n"}, modality="panel")
+    assert dataset["covers"]["shape"] == [3] and "missing" in dataset["warnings"][0]
+
+
+@pytest.mark.parametrize("words, data, fields", [
+    (["`value`", "light Total Area"], SKYLINE, {}),
+    (["`value`", "medium Area"], SKYLINE, {"value": "medium Area"}),
+    (["lines 2 and 3", "two values"], "sample,peptide,value\ns1,A,1\ns1,A,2\n", {}),
+    (["line 3", "nothing in `peptide`"], "sample,peptide,value\ns1,A,1\ns1,,2\n", {}),
+    (["differ in `label`"], "sample,label,peptide,value\ns1,a,A,1\ns1,b,B,2\n", {}),
+    (["s2", "B", "<LOD"], "sample,A,B\ns1,1,2\ns2,3,<LOD\n", {}),
+    (["s3", "B", "failed"], "sample,A,B\ns1,1,2\ns2,3,4\ns3,5,failed\n", {}),
+    (["A is repeated"], "sample,A,A\ns1,1,2\n", {}),
+    (["features"], "sample,subject,age\ns1,p1,60\n", {}),
+    (["no known form", "`sample` column"], "A,B\n1,2\n", {})])
+def test_bad_panels_are_refused(admin, words, data, fields):
+    admin.refuse(words, lambda status: admin.dataset(data, status, "panel", **fields))
