@@ -43,12 +43,14 @@ def test_describe(admin, dataset):
     ratio, = admin.analyse(dataset, "describe", by="sex", groups=["m", "f"], variables=["PEP00/PEP01"])["findings"]["table"]
     values = COHORT.values[:, 0] / COHORT.values[:, 1]
     assert list(stats.ttest_ind(values[SEX == "M"], values[SEX == "F"])) == approx(list(ratio["t_test"].values()), rel=1e-4)
-    for words, fields in (["weight"], {"variables": ["weight"]}), (["two groups"], {"pairs": "subject"}), (["mild"], {"groups": ["mild"]}):
+    for words, fields in (["weight"], {"variables": ["weight"]}), (["two groups"], {"pairs": "subject"}), (["mild"],
+                                                                                                           {"groups": ["mild"]}):
         admin.refuse(words, lambda status: admin.analyse(dataset, "describe", status, **fields))
 
 
 def test_describe_pairs_the_visits_of_a_subject(admin):
-    table = cohorts.to_csv([["sample", "subject", "visit", "sex", "A"]] + [[i, i % 40, 1 + i // 40, SEX[i], MOCA[i] + i / 1000] for i in range(80)])
+    table = cohorts.to_csv([["sample", "subject", "visit", "sex", "A"]] + [[i, i % 40, 1 + i // 40, SEX[i], MOCA[i] + i / 1000]
+                                                                           for i in range(80)])
     dataset = admin.dataset(table, modality="panel")
     a, sex = admin.analyse(dataset, "describe", by="visit", pairs="subject", variables=["A", "sex"])["findings"]["table"]
     assert list(stats.ttest_rel(MOCA[:40], MOCA[40:80] + 0.04)) == figures(a["paired_t_test"]) and a["n_pairs"] == 40
@@ -60,14 +62,16 @@ def test_describe_pairs_the_visits_of_a_subject(admin):
 def test_correlate(admin, dataset):
     table = admin.analyse(dataset, "correlate", covariate="MoCA", labels=["case", "control"])["findings"]["table"]
     for row in table:
-        assert [row["tau"], row["p"]] == approx(list(stats.kendalltau(COHORT.values[:200, COHORT.peptides.index(row["feature"])], MOCA[:200])))
+        assert [row["tau"],
+                row["p"]] == approx(list(stats.kendalltau(COHORT.values[:200, COHORT.peptides.index(row["feature"])], MOCA[:200])))
     assert len(table) == 20 and table[0]["tau"] > 0.3 > -0.3 > table[-1]["tau"]
     admin.refuse(["sex", "numeric"], lambda status: admin.analyse(dataset, "correlate", status, covariate="sex"))
 
 
 @pytest.mark.parametrize("method", ["tsne", "pca"])
 def test_embed(admin, dataset, method):
-    places = np.array([found["map"] for found in admin.analyse(dataset, "embed", method=method, features=MARKERS)["findings"]["samples"]])
+    places = np.array([found["map"]
+                       for found in admin.analyse(dataset, "embed", method=method, features=MARKERS)["findings"]["samples"]])
     nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort(1)[:, 1]
     assert np.mean(COHORT.stages[nearest] == COHORT.stages) > 0.7
 
@@ -89,7 +93,8 @@ def test_groups_are_built_by_a_cutoff_and_a_matching(admin, dataset):
     rules = [{"label": "positive", "where": {"label": "asymptomatic", "cutoff": "above"}}]
     grouped = admin.derive(dataset, cutoff=cutoff["id"], labels=rules, filter={"label": {"not": "asymptomatic"}, "age": {"min": 51}})
     above = COHORT.values[:, 2] / COHORT.values[:, 3] > cutoff["findings"]["cutoff"]
-    assert grouped["labels"]["positive"] == sum((above & (AGE > 50))[200:]) and set(grouped["labels"]) == {"case", "control", "positive"}
+    assert grouped["labels"]["positive"] == sum((above & (AGE > 50))[200:]) and set(grouped["labels"]) == {"case", "control",
+                                                                                                           "positive"}
     assert grouped["covers"]["shape"] == [18] and "PEP02" in grouped["covariates"] and grouped["lineage"]["dataset"] == dataset["id"]
 
     match = admin.analyse(grouped, "match", covariates=["age", "sex"], groups=["control", "case"], caliper=0.2)
@@ -103,7 +108,8 @@ def test_groups_are_built_by_a_cutoff_and_a_matching(admin, dataset):
 
 def test_a_dataset_is_derived_from_a_models_calls(admin, dataset):
     model = admin.train(dataset, "panel-rfe", negative="control", validation={"repeats": 1, "permutations": 0})
-    derived = admin.derive(dataset, model=model["id"], labels="call", filter={"age": {"below": 200}}, exclude=COHORT.columns["subject"][:200])
+    derived = admin.derive(dataset, model=model["id"], labels="call", filter={"age": {"below": 200}},
+                           exclude=COHORT.columns["subject"][:200])
     assert derived["labels"] == model["findings"]["left_out"]["asymptomatic"]["calls"] and derived["lineage"]["model_labelled"]
     assert COHORT.columns["subject"][0] not in str(derived)
 
@@ -121,7 +127,8 @@ def test_a_sheet_corrects_a_dataset_of_any_modality(admin):
 @pytest.mark.parametrize("words, fields", [
     (["no sample is left"], {"filter": {"age": {"above": 200}}}), (["`height`"], {"filter": {"height": 2}}),
     (["`sex`", "text"], {"filter": {"sex": {"min": 1}}}), (["cannot name people"], {"filter": {"subject": "S001"}}),
-    (["labels", "`grade`"], {"labels": "grade"}), (["cutoff", "tau"], {"cutoff": {"variable": "tau", "at": 1}}), (["`colour`"], {"colour": 1})])
+    (["labels", "`grade`"], {"labels": "grade"}), (["cutoff", "tau"], {"cutoff": {"variable": "tau", "at": 1}}),
+    (["`colour`"], {"colour": 1})])
 def test_bad_derivations_are_refused(admin, dataset, words, fields):
     admin.refuse(words, lambda status: admin.derive(dataset, status, **fields))
 
@@ -134,7 +141,8 @@ def test_random_panels(admin, dataset):
         x = COHORT.values[:200, [COHORT.peptides.index(name) for name in panel["features"]]]
         x, y = (x - x[~held].mean(0)) / x[~held].std(0), LABELS[:200] == "case"
         scores = LogisticRegression().fit(x[~held], y[~held]).decision_function(x[held])
-        assert len(set(panel["features"])) == 4 and panel["auc"] == approx(np.mean(scores[y[held], None] > scores[~y[held]]), abs=0.003)
+        assert len(set(panel["features"])) == 4 and panel["auc"] == approx(np.mean(scores[y[held], None] > scores[~y[held]]),
+                                                                           abs=0.003)
     admin.refuse(["`size`", "20"], lambda status: admin.analyse(dataset, "random-panels", status, size=21, **CLASSES))
 
 
@@ -169,4 +177,5 @@ def test_staging_of_public_csf_markers_agrees_with_kde_ebm(admin, public_data):
     assert (paired["log_likelihood"], paired["posterior"]) == (approx(-2944.435, abs=0.06), approx(0.887, abs=0.001))
     assert paired["stages"]["counts"] == {"Control": [71, 49, 25, 18, 14], "Impaired": [6, 8, 9, 17, 51]}
     tau = next(marker for marker in paired["markers"] if marker["feature"] == "tau")
-    assert [*tau["normal"].values(), *tau["abnormal"].values(), tau["normal_weight"]] == approx([-0.7057, 0.7002, 0.6432, 0.7751, 0.4757], abs=2e-4)
+    assert [*tau["normal"].values(), *tau["abnormal"].values(),
+            tau["normal_weight"]] == approx([-0.7057, 0.7002, 0.6432, 0.7751, 0.4757], abs=2e-4)

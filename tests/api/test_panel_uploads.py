@@ -22,10 +22,12 @@ def read(client, data, parts=None, **fields):
 def test_wide_and_long_tables_and_json_read_alike(admin):
     wide = read(admin, PANEL.csv())
     assert [list(values.values()) for _, _, values in wide] == approx(PANEL.values) and list(wide[0][2]) == PANEL.peptides
-    long = [[*row[:3], f"protein {j // 2}", name, value] for row in PANEL.rows()[1:] for j, (name, value) in enumerate(zip(PANEL.peptides, row[3:]))]
+    long = [[*row[:3], f"protein {j // 2}", name, value] for row in PANEL.rows()[1:] for j,
+            (name, value) in enumerate(zip(PANEL.peptides, row[3:]))]
     assert read(admin, to_csv([["Sample", "subject", "label", "protein", "Peptide", "Intensity"], *long])) == wide
     listed = [PANEL.json(i, sample=name, label=label) for i, (name, label, _) in enumerate(wide)]
-    assert [s["sum"] for s in admin.expect(200, "POST", "/v1/inspect?modality=panel", json=listed)["samples"]] == approx(PANEL.values.sum(1))
+    assert [s["sum"]
+            for s in admin.expect(200, "POST", "/v1/inspect?modality=panel", json=listed)["samples"]] == approx(PANEL.values.sum(1))
 
 
 def test_covariates_are_never_features(admin):

@@ -75,7 +75,8 @@ def test_the_studys_eight_peptides_and_the_value_that_a_model_freezes(admin):
                          for name, value in zip(names, row))])
 
     cohort = cohorts.panel()
-    dataset = admin.dataset(report(cohort), modality="panel", value="light Total Area / heavy Total Area", parts={"samples": cohort.sheet()})
+    dataset = admin.dataset(report(cohort), modality="panel", value="light Total Area / heavy Total Area",
+                            parts={"samples": cohort.sheet()})
     model = admin.activate(train(admin, dataset, "panel-csf-8"))
     assert len(model["needs"]["features"]) == 8 and model["merit"]["auc"]["value"] > 0.9
     by_name = admin.post("/v1/panels", {"values": dict(zip(STUDY, NEW.values[LATE]))})["results"][0]
@@ -100,7 +101,8 @@ def test_staging_is_recalibrated_on_a_new_cohort(admin, dataset):
     again = admin.finish(f"/v1/models/{second['id']}/recalibrate", {"dataset": dataset["id"]})
     assert again["merit"] == {} and again["apparent"]["shared-subjects"]["auc"]["value"] > 0.9
     plain = train(admin, dataset, "panel-rfe")
-    admin.refuse(["event-model"], lambda status: admin.finish(f"/v1/models/{plain['id']}/recalibrate", {"dataset": dataset["id"]}, status))
+    admin.refuse(["event-model"],
+                 lambda status: admin.finish(f"/v1/models/{plain['id']}/recalibrate", {"dataset": dataset["id"]}, status))
 
 
 def test_the_published_ftir_predictor(admin):
@@ -108,7 +110,8 @@ def test_the_published_ftir_predictor(admin):
     published = model["apparent"]["published"]
     assert model["merit"] == {} and (published["sensitivity"]["value"], published["specificity"]["value"]) == (0.8, 0.925)
     for means, score, probability, call in [([0.8750, 0.7250, 0.3719, 0.0342, 0.0559, 0.0597], -1.310565, 0.212392, "control"),
-                                            ([0.8744, 0.7115, 0.3834, 0.0349, 0.0563, 0.0616], 2.565202, 0.928588, "multiple sclerosis")]:
+                                            ([0.8744, 0.7115, 0.3834, 0.0349, 0.0563, 0.0616], 2.565202, 0.928588,
+                                             "multiple sclerosis")]:
         result = admin.post("/v1/panels", {"values": dict(zip(INDICATORS, means))})["results"][0]
         assert (result["score"], result["probability"]) == approx((score, probability), abs=1e-6) and result["call"] == call
         assert result["merit"] == {} and [flag["code"] for flag in result["flags"]] == ["no-merit"]
@@ -142,11 +145,13 @@ def test_no_signal_gives_an_auc_near_a_half(admin, recipe):
 @pytest.mark.slow
 def test_public_cohorts(admin, public_data):
     def auc(data, positive, **fields):
-        model = admin.train(admin.dataset(data, modality="panel", **fields), "panel-rfe", positive=positive, validation={"permutations": 0})
+        model = admin.train(admin.dataset(data, modality="panel", **fields), "panel-rfe", positive=positive,
+                            validation={"permutations": 0})
         return model["merit"]["auc"]["value"]
 
     assert auc((public_data / "panel/csf_craig_schapiro/panel.csv").read_bytes(), "Impaired") >= 0.87
     prion = public_data / "panel/csf_prion_skyline"
     reports = {path.name: path.read_bytes() for path in sorted(prion.glob("PepReport*"))}
-    from_reports = auc(reports, "Prion", value="light Total Area / 15N Total Area", parts={"samples": (prion / "replicates.csv").read_bytes()})
+    from_reports = auc(reports, "Prion", value="light Total Area / 15N Total Area",
+                       parts={"samples": (prion / "replicates.csv").read_bytes()})
     assert len(reports) == 5 and from_reports == approx(auc((prion / "panel.csv").read_bytes(), "Prion"), abs=0.05)

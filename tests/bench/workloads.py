@@ -53,7 +53,8 @@ def upload_panel(client, files):
 
 
 def random_panels(client, dataset):
-    return client.analyse(dataset, "random-panels", positive="case", negative="control", size=8, draws=100_000)["findings"]["median_auc"]
+    return client.analyse(dataset, "random-panels", positive="case", negative="control", size=8,
+                          draws=100_000)["findings"]["median_auc"]
 
 
 def staging(client, dataset):

@@ -32,7 +32,8 @@ def test_logarithms(run):
 def test_missing_values(run):
     assert run("missing-filter", HOLED, NAMED).layout["features"] == list(np.array(PANEL.peptides)[np.isnan(HOLED).mean(0) <= 0.2])
     training, new = HOLED[:100], HOLED[100:]
-    assert_allclose(run("impute", training, NAMED, new=new, method="median").out, SimpleImputer(strategy="median").fit(training).transform(new))
+    assert_allclose(run("impute", training, NAMED, new=new, method="median").out,
+                    SimpleImputer(strategy="median").fit(training).transform(new))
     mean, sd = np.nanmean(training, 0), np.nanstd(training, 0)
     assert_allclose(run("impute-neighbours", training, NAMED, new=new).out,
                     mean + sd * KNNImputer(n_neighbors=10).fit((training - mean) / sd).transform((new - mean) / sd))
@@ -42,7 +43,8 @@ def test_named_features_and_ratios(run):
     assert_allclose(run("keep", ROWS, NAMED, features=["pep03", "PEP01"]).out, ROWS[:, [1, 3]])
     assert_allclose(run("drop", ROWS, NAMED, features=["PEP00"]).out, ROWS[:, 1:])
     assert_allclose(run("ratios", ROWS, NAMED, ratios=["PEP01 / PEP02"]).out, np.column_stack([ROWS, ROWS[:, 1] / ROWS[:, 2]]))
-    assert_allclose(run("ratios", ROWS, {**NAMED, "scale": "log"}, ratios=["PEP01/PEP02"], only=True).out[:, 0], ROWS[:, 1] - ROWS[:, 2])
+    assert_allclose(run("ratios", ROWS, {**NAMED, "scale": "log"}, ratios=["PEP01/PEP02"], only=True).out[:, 0],
+                    ROWS[:, 1] - ROWS[:, 2])
     with pytest.raises(ValueError, match="names PEP99"):
         run("keep", ROWS, NAMED, features=["PEP99"])
 
@@ -50,7 +52,8 @@ def test_named_features_and_ratios(run):
 @pytest.mark.parametrize("subjects", [slice(None), slice(55, 85)])
 def test_the_linear_svm(run, subjects):
     rows, labels = stats.zscore(ROWS[subjects]), LABELS[subjects]
-    assert_allclose(run("linear-svm", rows, NAMED, labels).out[:, 0], EXACT["linear-svm"].fit(rows, labels).decision_function(rows), atol=1e-4)
+    assert_allclose(run("linear-svm", rows, NAMED, labels).out[:, 0], EXACT["linear-svm"].fit(rows, labels).decision_function(rows),
+                    atol=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -59,7 +62,8 @@ def test_elimination_and_intersection(run, seed, classes):
     cohort = cohorts.panel(seed, size=70, peptides=40)
     rows, labels = stats.zscore(cohort.values), LABELS + (classes > 2) * (cohort.stages == 4)
     EXACT["logistic"].multi_class = "ovr"
-    kept = {name: set(np.array(PANEL.peptides)[RFE(model, n_features_to_select=14).fit(rows, labels).support_]) for name, model in EXACT.items()}
+    kept = {name: set(np.array(PANEL.peptides)[RFE(model, n_features_to_select=14).fit(rows, labels).support_]) for name,
+            model in EXACT.items()}
     got = run("intersect", rows, NAMED, labels, selections=[{"step": "rfe", "learner": {"learner": name}} for name in EXACT])
     assert list(map(set, got.findings["selections"])) == list(kept.values())
     assert set(got.layout["features"]) == kept["linear-svm"] & kept["logistic"] and got.findings["agreed"]
@@ -96,7 +100,8 @@ def test_tsne_keeps_neighbours_as_scikit_learn_does_and_places_new_rows_among_th
 
 def log_likelihood(z, markers, cluster):
     """Of an order that gives each marker its cluster; -1 leaves it out."""
-    normal, abnormal = (stats.norm.logpdf(z, *np.array([list(m[kind].values()) for m in markers]).T) for kind in ("normal", "abnormal"))
+    normal, abnormal = (stats.norm.logpdf(z, *np.array([list(m[kind].values()) for m in markers]).T)
+                        for kind in ("normal", "abnormal"))
     weight = np.array([m["normal_weight"] for m in markers])
     alone = np.logaddexp(np.log(weight) + normal, np.log1p(-weight) + abnormal)
     stages = [np.where(cluster < 0, alone, np.where(cluster < k, abnormal, normal)).sum(1) for k in range(cluster.max() + 2)]
@@ -106,7 +111,8 @@ def log_likelihood(z, markers, cluster):
 @pytest.mark.parametrize("pattern, sizes", [((0, 0, 1, 2, 2), [2, 1, 2]), ((0, 1, 1, -1, -1), [1, 2])])
 def test_the_event_model_enumerates_and_samples_the_same_posterior(run, pattern, sizes):
     z, named = stats.zscore(PANEL.values[:, [0, 1, 2, 3, 6]]), {"features": list("abcde")}
-    exact, sampled = (run("event-model", z, named, LABELS, clusters=sizes, left_out=pattern.count(-1), search=search, mixtures="pooled")
+    exact, sampled = (run("event-model", z, named, LABELS, clusters=sizes, left_out=pattern.count(-1), search=search,
+                          mixtures="pooled")
                       for search in ("enumerate", "mcmc"))
     orders = np.array(sorted(set(itertools.permutations(pattern))))
     likelihoods = np.array([log_likelihood(z, exact.findings["markers"], order)[0] for order in orders])
