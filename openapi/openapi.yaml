@@ -1019,7 +1019,7 @@ components:
         charset: {type: string, default: UTF-8}
         decimal: {enum: [point, comma], description: 'The decimal mark, where the numbers leave it open.'}
         date_order: {enum: [dmy, mdy], description: The order of dates such as 01/02/2024.}
-        rows: {enum: [emission, excitation, genes, samples], description: 'What the rows of a matrix are; the emission, or genes.'}
+        rows: {enum: [emission, excitation, genes, features, samples], description: 'What the rows of a matrix are; the emission, or genes.'}
         covariates: {type: string, description: 'Columns of a panel that describe the samples, with commas between them.'}
         label_from: {type: string, description: 'The covariate, such as a GEO characteristic, that holds the label.'}
         subject_from: {type: string, description: The one that holds the subject.}

@@ -29,6 +29,8 @@ json_t *inquiry_standardising_steps(const Inquiry *inquiry)
                         ? json_pack("[{ss} {ss}]", "step", "missing-filter", "step", "impute-neighbours")
                     : kind == LAYOUT_EEM ? json_pack("[{ss}]", "step", "unfold")
                                          : json_array();
+    if (inquiry_features(inquiry))
+        json_array_remove(steps, 0); /* a feature that was asked for stays, however often it is missing */
     json_array_append_new(steps, json_pack("{ss}", "step", "scale"));
     return steps;
 }

@@ -155,6 +155,16 @@ static bool rank_given(const Contest *contest, const Cohort *training, GError **
     const Inquiry *inquiry = contest->inquiry;
     const json_t *model = json_object_get(inquiry->inputs, "model");
     g_autoptr(json_t) given = rank_panel(contest, inquiry_features(inquiry), error);
+    if (json_array_size(inquiry_features(inquiry)) != contest->size)
+        json_append_text(inquiry->warnings,
+                         "the panel has %zu features and the random ones %zu, so size alone moves its rank",
+                         json_array_size(inquiry_features(inquiry)), contest->size);
+    if (given && json_object_get(model, "recalibrates")) {
+        json_append_text(
+            inquiry->warnings,
+            "an earlier version chose this panel, perhaps with the held-out subjects; rank that version instead");
+        return json_object_set(inquiry->findings, "apparent", given) == 0;
+    }
     if (!given || !saw_held_out(model, contest->held))
         return json_object_set(inquiry->findings, "panel", given) == 0;
     g_autoptr(json_t) features = select_again(model, training, contest->random, error);

@@ -23,6 +23,7 @@ void batch_free(Batch *batch)
     g_ptr_array_unref(batch->sides);
     layout_unref(batch->layout);
     json_decref(batch->declared);
+    json_decref(batch->lineage);
     json_decref(batch->warnings);
     g_free(batch);
 }

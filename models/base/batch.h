@@ -25,6 +25,7 @@ typedef struct {
     Layout *layout;   /* that all its samples share; NULL until they do */
     json_t *declared; /* by declaration_params */
     bool independent; /* samples without a subject are known to come from different ones */
+    json_t *lineage;  /* of a derived dataset; otherwise NULL */
     char *format;
     json_t *warnings;
 } Batch;

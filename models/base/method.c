@@ -51,6 +51,7 @@ void stage_free(Stage *stage)
         stage->free_tables(stage->tables);
     for (size_t a = 0; a < MOST_ARRAYS; a++)
         matrix_free(stage->state[a]);
+    g_free(stage->needed);
     json_decref(stage->params);
     layout_unref(stage->in);
     layout_unref(stage->out);
@@ -164,6 +165,26 @@ void row_add_figure(const Row *row, const char *name, double value)
 {
     json_object_set_new(row->remarks.details, name,
                         json_figure(running_mean(json_object_get(row->remarks.details, name), row, value)));
+}
+
+void row_flag_gaps(const Stage *stage, const Row *row, const bool *made, const char *code, const char *why)
+{
+    size_t needed = 0;
+    size_t missing = 0;
+    size_t gaps = 0;
+    size_t first = 0;
+    for (size_t j = stage->out->width; j-- > 0;) {
+        if (stage->needed && !stage->needed[j])
+            continue;
+        needed++;
+        missing += isnan(row->out[j]) != 0;
+        gaps += made[j];
+        first = made[j] ? j : first;
+    }
+    if (gaps > 0)
+        json_append_flag(
+            row->remarks.flags, (double)missing > MOST_MISSING * (double)needed ? FLAG_TOO_MUCH_MISSING : code,
+            "%zu of %zu values, from %s on, %s, and count as missing", gaps, needed, stage->out->names[first], why);
 }
 
 void review_name_outlier(const Review *review, size_t member, const char *reason)

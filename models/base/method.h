@@ -28,12 +28,16 @@ typedef struct {
     bool idle;                  /* set by prepare where it has nothing to do on this layout; rows then pass it by */
     Random random;              /* for fit */
     Matrix *state[MOST_ARRAYS]; /* in the order of method->arrays: all that is saved */
+    bool *needed;               /* in a model: the output columns that its score depends on; NULL for all */
     void *tables;               /* what prepare derives for apply */
     GDestroyNotify free_tables;
 } Stage;
 
-/* The flag by which a step makes a result indeterminate. */
+/* The flags by which a step makes a result indeterminate. */
+#define FLAG_TOO_MUCH_MISSING "too-much-missing"
 #define FLAG_UNLIKE_TRAINING "unlike-training"
+/* The share of the needed values that a sample may lack. */
+#define MOST_MISSING 0.2
 /* A detail with a number for each class, which the engine then names. */
 #define DETAIL_VOTES "votes"
 
@@ -103,6 +107,8 @@ struct Method {
 void row_add_detail(const Row *row, const char *name, const double *values, size_t n);
 void row_add_figure(const Row *row, const char *name, double value);
 
+/* For a step that can make values missing: flags those that it did and that are needed. `why` follows their number. */
+void row_flag_gaps(const Stage *stage, const Row *row, const bool *made, const char *code, const char *why);
 void review_name_outlier(const Review *review, size_t member, const char *reason);
 
 /* A stage without state. It holds references to the parameters and the layout. */

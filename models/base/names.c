@@ -1,14 +1,28 @@
 #include "models/base/names.h"
 
-static char *loose_name(const char *name)
+#include <math.h>
+
+enum { CARBAMIDOMETHYL = 57 };
+
+static gboolean round_mass(const GMatchInfo *match, GString *result, void *data UNUSED)
+{
+    g_autofree char *mass = g_match_info_fetch(match, 1);
+    if (mass && *mass && round(g_ascii_strtod(mass, NULL)) != CARBAMIDOMETHYL)
+        g_string_append_printf(result, "[%+.0f]", g_ascii_strtod(mass, NULL));
+    return FALSE;
+}
+
+char *feature_key(const char *name)
 {
     static GRegex *mark;
     if (g_once_init_enter(&mark))
         g_once_init_leave(
-            &mark, g_regex_new("(?<=c)(\\[\\+?57(\\.\\d*)?\\]|\\[carbamidomethyl[^]]*\\]|\\[cam\\]|\\(unimod:4\\))", 0,
-                               0, NULL));
+            &mark, g_regex_new(
+                       "\\[([-+]\\d{1,5}(?:\\.\\d*)?)\\]|(?<=c)(?:\\[carbamidomethyl[^]]*\\]|\\[cam\\]|\\(unimod:4\\))",
+                       0, 0, NULL));
     g_autofree char *folded = g_str_is_ascii(name) ? g_ascii_strdown(name, -1) : g_utf8_casefold(name, -1);
-    return strpbrk(folded, "[(") ? g_regex_replace_literal(mark, folded, -1, 0, "", 0, NULL) : g_steal_pointer(&folded);
+    return strpbrk(folded, "[(") ? g_regex_replace_eval(mark, folded, -1, 0, 0, round_mass, NULL, NULL)
+                                 : g_steal_pointer(&folded);
 }
 
 /* Among the columns that no name has claimed. One that two columns share is no match. */
@@ -19,12 +33,12 @@ static void find_loosely(const Layout *layout, const char *const *names, size_t 
         claimed[found[i]] = true;
     g_autoptr(GHashTable) columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t j = 0; j < layout->width; j++) {
-        char *key = claimed[j + 1] ? NULL : loose_name(layout->names[j]);
+        char *key = claimed[j + 1] ? NULL : feature_key(layout->names[j]);
         if (key)
             g_hash_table_insert(columns, key, GSIZE_TO_POINTER(g_hash_table_contains(columns, key) ? 0 : j + 1));
     }
     for (size_t i = 0; i < n && g_hash_table_size(columns) > 0; i++) {
-        g_autofree char *key = found[i] ? NULL : loose_name(names[i]);
+        g_autofree char *key = found[i] ? NULL : feature_key(names[i]);
         if (key && (found[i] = GPOINTER_TO_SIZE(g_hash_table_lookup(columns, key))))
             g_hash_table_remove(columns, key);
     }
@@ -64,6 +78,7 @@ size_t *layout_require(const Layout *layout, const json_t *names, const char *fi
     g_autofree size_t *columns = layout_find(layout, texts, n);
     g_autofree bool *seen = g_new0(bool, layout->width);
     for (size_t i = 0; i < n; i++) {
+        columns[i] = columns[i] ? columns[i] : layout_find_one(layout, texts[i]);
         if (columns[i]-- == 0)
             return fail_null(error, ERROR_INVALID, "`%s` names %s, which is not among the %zu features%s%s", field,
                              texts[i], layout->width, layout->names ? ", such as " : "",

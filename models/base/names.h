@@ -3,8 +3,12 @@
 
 #include "models/base/layout.h"
 
-/* For each name, its column plus one, or 0 where the layout lacks it. For g_free. An exact match comes first. Failing
- * that, letter case does not count, and nor does the carbamidomethyl mark that cysteines carry, as in C[+57]. */
+/* What is left of a name without its letter case, the decimals of its modifications' masses, and the carbamidomethyl
+ * mark that cysteines carry, as in C[+57]. For g_free. */
+char *feature_key(const char *name);
+
+/* For each name, its column plus one, or 0 where the layout lacks it. For g_free. An exact match comes first, and
+ * failing that, one by key. */
 size_t *layout_find(const Layout *layout, const char *const *names, size_t n);
 size_t layout_find_one(const Layout *layout, const char *name);
 

@@ -40,6 +40,12 @@ bool text_alike(const char *a, const char *b)
     return g_str_equal(folded_a, folded_b);
 }
 
+bool names_people(const char *field)
+{
+    return text_alike(field, "sample") || text_alike(field, "subject") || text_alike(field, "specimen") ||
+           text_alike(field, "order");
+}
+
 const json_t *sample_covariate(const Sample *sample, const char *name)
 {
     json_t *value = json_object_get(sample->covariates, name);
@@ -58,7 +64,9 @@ void sample_set_covariate(Sample *sample, const char *name, json_t *value)
     json_t *member = NULL;
     void *next = NULL;
     json_object_foreach_safe (sample->covariates, next, key, member)
-        if (text_alike(key, name))
+        if (text_alike(key, name) && value)
+            name = key;
+        else if (text_alike(key, name))
             json_object_del(sample->covariates, key);
     if (value)
         json_object_set_new(sample->covariates, name, value);

@@ -69,6 +69,9 @@ char *covariate_text(const json_t *value);
 json_t *sample_describe(const Sample *sample);
 Sample *sample_from_description(const json_t *description);
 
+/* Whether that is the name of a field that identifies someone, which shared records must not hold. */
+bool names_people(const char *field);
+
 /* Whether two labels or names are the same but for letter case. */
 bool text_alike(const char *a, const char *b);
 

@@ -1,6 +1,7 @@
 #include "models/formats/features.h"
 
 #include "models/base/limits.h"
+#include "models/base/names.h"
 #include "models/formats/sheet.h"
 
 #define MONTH "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -33,7 +34,7 @@ Layout *features_layout(char **names, const char *modality, GError **error)
     const char *noun = genes ? "gene" : "feature";
     if (layout->width == 0 || layout->width > LIMIT_FEATURES)
         return fail_null(error, ERROR_INVALID, "it needs 1 to %zu %ss, not %zu", LIMIT_FEATURES, noun, layout->width);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t j = 0; j < layout->width; j++) {
         if (!*names[j] || strlen(names[j]) > LIMIT_NAME_BYTES)
             return fail_null(error, ERROR_INVALID, "%s %zu needs an id of 1 to %zu bytes", noun, j + 1,
@@ -43,7 +44,7 @@ Layout *features_layout(char **names, const char *modality, GError **error)
                              "the %s id \"%s\" is a date, as a spreadsheet makes of names such as SEPT2 and MARCH1; "
                              "export the table again with its ids as text",
                              noun, names[j]);
-        if (!g_hash_table_add(seen, names[j]))
+        if (!g_hash_table_add(seen, genes ? g_strdup(names[j]) : feature_key(names[j])))
             return fail_null(error, ERROR_INVALID, "the %s id %s is repeated; give each an id of its own%s", noun,
                              names[j], genes ? ", and map probes to genes with an `annotation`" : "");
     }

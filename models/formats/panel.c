@@ -6,7 +6,19 @@
 
 #include <math.h>
 
-static const char *const clinical[] = {"moca", "mmse", "cdr", "education", "bmi", "stage", "plate", "replicate", NULL};
+/* Ids, scores and the like, in lower case. */
+static bool is_clerical(const char *name)
+{
+    static GRegex *pattern;
+    if (g_once_init_enter(&pattern))
+        g_once_init_leave(
+            &pattern,
+            g_regex_new("^(id|patient|participant|index|cdr|education|bmi|stage|plate|well|replicate|run|year|date)$|"
+                        "^(age|dx|diagnosis|moca|mmse)\\b|^(age|dx|diagnosis|moca|mmse)_|[ "
+                        "_.](id|code|no\\.?|number|order|genotype|age|stage)$",
+                        0, 0, NULL));
+    return describes_samples(name) || g_regex_match(pattern, name, 0, NULL);
+}
 
 static void add_folded(json_t *names, const char *name, json_t *value)
 {
@@ -38,7 +50,7 @@ static GArray *choose_features(const Layout *layout, json_t *names)
     for (size_t j = 0; j < layout->width; j++) {
         const char *name = layout->names[j];
         g_autofree char *folded = g_str_is_ascii(name) ? g_ascii_strdown(name, -1) : g_utf8_casefold(name, -1);
-        if (json_object_get(names, folded) || describes_samples(folded) || g_strv_contains(clinical, folded))
+        if (json_object_get(names, folded) || is_clerical(folded))
             json_object_set(names, folded, json_true());
         else
             g_array_append_val(kept, j);
@@ -86,6 +98,9 @@ bool panel_settle(Batch *batch, const json_t *covariates, GError **error)
                                                : layout_pick(before, (const void *)kept->data, kept->len);
             after->scale = logs ? SCALE_LOG : SCALE_UNSTATED;
         }
+        g_autoptr(json_t) unit = json_pack("{sO*}", "unit", sample_covariate(sample, "unit"));
+        if (!declarations_merge(batch->declared, unit, error))
+            return fail_within(error, "sample %s: ", sample_name(sample));
         if (!move_values(sample, kept, error))
             return false;
         layout_unref(sample->layout);
@@ -99,16 +114,18 @@ bool panel_settle(Batch *batch, const json_t *covariates, GError **error)
 
 Layout *panel_union(const Batch *batch, GError **error)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     const Layout *first = ((const Sample *)batch->samples->pdata[0])->layout;
-    const Layout *previous = NULL;
+    const Layout *previous = first;
+    for (size_t j = 0; j < first->width; j++) {
+        g_hash_table_add(seen, feature_key(first->names[j]));
+        g_strv_builder_add(names, first->names[j]);
+    }
     for (size_t i = 0; i < batch->samples->len; i++) {
         const Layout *layout = ((const Sample *)batch->samples->pdata[i])->layout;
-        g_autofree size_t *known =
-            layout == previous ? NULL : layout_find(first, (const char *const *)layout->names, layout->width);
-        for (size_t j = 0; known && j < layout->width; j++)
-            if ((i == 0 || !known[j]) && g_hash_table_add(seen, layout->names[j]))
+        for (size_t j = 0; layout != previous && j < layout->width; j++)
+            if (g_hash_table_add(seen, feature_key(layout->names[j])))
                 g_strv_builder_add(names, layout->names[j]);
         previous = layout;
     }

@@ -56,13 +56,21 @@ static size_t find_column(const Table *table, size_t row, const char *const *hea
 }
 
 /* A wide table may have a column of numbers called protein. */
+static bool holds_names(const Table *table, size_t header, size_t column)
+{
+    int lead = 0;
+    for (size_t row = header + 1; row < MIN(table->n_rows, header + SEARCHED_ROWS); row++)
+        lead += table_is_number(table, row, column) ? -1 : !text_is_missing(table_cell(table, row, column));
+    return lead > 0;
+}
+
 bool panel_columns_find(const Source *source, PanelColumns *columns)
 {
     const Table *table = source->table;
-    for (size_t row = 0; row + 1 < MIN(table->n_rows, SEARCHED_ROWS); row++) {
+    size_t last = MIN(sheet_find_header(table), SEARCHED_ROWS);
+    for (size_t row = 0; row + 1 < table->n_rows && row <= last; row++) {
         size_t features = find_column(table, row, feature_headers);
-        if (features == NO_COLUMN || table_row_width(table, row) < 2 || table_is_number(table, row + 1, features) ||
-            text_is_missing(table_cell(table, row + 1, features)))
+        if (features == NO_COLUMN || table_row_width(table, row) < 2 || !holds_names(table, row, features))
             continue;
         size_t samples = sheet_sample_column(table, row);
         size_t replicates = find_column(table, row, replicate_headers);
@@ -70,7 +78,8 @@ bool panel_columns_find(const Source *source, PanelColumns *columns)
                                   .samples = samples == table->rows[row].cells && replicates != NO_COLUMN ? replicates
                                                                                                           : samples,
                                   .features = features,
-                                  .isotopes = find_column(table, row, isotope_headers)};
+                                  .isotopes = find_column(table, row, isotope_headers),
+                                  .units = find_column(table, row, (const char *[]){"unit", "units", NULL})};
         return true;
     }
     return false;
@@ -131,7 +140,7 @@ static bool ask_for_value(const Table *table, size_t header, const char *given, 
             given, listed->str);
     return fail(error, ERROR_INVALID,
                 "set the field `value` to the column that holds the values, or to two with a slash between them for "
-                "their ratio; those with numbers are: %.1000s",
+                "their ratio; or if each column is a sample, set `rows` to features. Those with numbers are: %.1000s",
                 listed->str);
 }
 
@@ -141,7 +150,10 @@ bool panel_columns_choose(const Source *source, PanelColumns *columns, GError **
     Header header = {table, columns};
     size_t own = find_column(table, columns->header, value_headers);
     const char *given = json_get_text(source->options, "value");
-    columns->declared = given || own != NO_COLUMN ? given : json_get_text(source->options, "expected_value");
+    const char *expected = json_get_text(source->options, "expected_value");
+    g_auto(GStrv) resolved = expected ? ratio_parse(expected, names_term, &header) : NULL;
+    bool plain = own != NO_COLUMN && columns->samples == sheet_sample_column(table, columns->header);
+    columns->declared = given || (plain && !resolved) ? given : expected;
     const char *text =
         columns->declared || own == NO_COLUMN ? columns->declared : table_cell(table, columns->header, own);
     g_auto(GStrv) names = text ? ratio_parse(text, names_term, &header) : NULL;

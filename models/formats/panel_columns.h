@@ -13,7 +13,7 @@ typedef struct {
 } PanelTerm;
 
 typedef struct {
-    size_t header, samples, features, isotopes;
+    size_t header, samples, features, isotopes, units;
     size_t n_terms; /* two for a ratio */
     PanelTerm terms[2];
     const char *declared; /* the `value` that chose the terms; NULL for the table's own column of values */
@@ -21,7 +21,7 @@ typedef struct {
 
 /* Finds the header and the columns of the samples and features. False where the table is not of this form. */
 bool panel_columns_find(const Source *source, PanelColumns *columns);
-/* Chooses the terms: by the field `value`, or else a column called value, or else by what the models expect. */
+/* Chooses the terms: by the field `value`, or else by what the models expect, or else a column called value. */
 bool panel_columns_choose(const Source *source, PanelColumns *columns, GError **error);
 void panel_columns_clear(PanelColumns *columns);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PanelColumns, panel_columns_clear)

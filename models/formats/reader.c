@@ -13,6 +13,7 @@
     X(spectrum_columns_reader) \
     X(eem_long_reader) \
     X(eem_matrix_reader) \
+    X(panel_turned_reader) \
     X(panel_long_reader) \
     X(panel_rows_reader) \
     X(geo_series_reader) \
@@ -25,6 +26,12 @@
 #define READER_ADDRESS(reader) &(reader),
 READERS(READER_DECLARATION)
 const Reader *const all_readers[] = {READERS(READER_ADDRESS) NULL};
+
+void source_name_format(const Source *source, const char *format)
+{
+    g_free(source->batch->format);
+    source->batch->format = g_strdup(format);
+}
 
 size_t *axis_sort(double *at, size_t n, const char *what, GError **error)
 {

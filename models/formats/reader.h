@@ -23,6 +23,9 @@ typedef struct {
 /* In the order in which they are tried. The list ends with NULL. */
 extern const Reader *const all_readers[];
 
+/* For a reader that finds its file to be of a more particular kind. */
+void source_name_format(const Source *source, const char *format);
+
 /* Puts positions in ascending order, and returns where each came from, for g_free. Fails where one is repeated or
  * missing. `what` names the axis. */
 size_t *axis_sort(double *at, size_t n, const char *what, GError **error);

@@ -11,7 +11,7 @@
     {"decimal", PARAM_TEXT, "The decimal mark, where the numbers leave it open.", .choices = "point comma"}, \
     {"date_order", PARAM_TEXT, "The order of dates such as 01/02/2024.", .choices = "dmy mdy"}, \
     {"rows", PARAM_TEXT, "What the rows of a matrix are; by default the emission, or genes.", \
-     .choices = "emission excitation genes samples"}, \
+     .choices = "emission excitation genes features samples"}, \
     {"covariates", PARAM_TEXTS, .help = "Columns of a panel that describe the samples, with commas between them."}, \
     {"label_from", PARAM_TEXT, .help = "The covariate, such as a GEO characteristic, that holds the label."}, \
     {"subject_from", PARAM_TEXT, .help = "The one that holds the subject."}

@@ -267,6 +267,10 @@ static json_t *describe(const Stage *stage)
 
 static bool review(const Stage *stage, const Review *review, GError **error UNUSED)
 {
+    size_t clusters = stage->state[POSITIONS]->cols - 1;
+    if (!json_object_get(stage->params, "order") && json_get_count(stage->params, "clusters") > clusters)
+        json_append_text(review->warnings, "there are only %zu markers to order, so the stages run from 0 to %zu",
+                         clusters, clusters);
     const json_t *rising = json_object_get(stage->params, "rising");
     g_autofree bool *expected = g_new0(bool, stage->in->width + 1);
     for (size_t i = 0; i < json_array_size(rising); i++)

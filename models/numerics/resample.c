@@ -88,7 +88,7 @@ static size_t *match_names(const Layout *from, const Layout *to, GError **error)
         any |= sources[j] != 0;
     return any ? g_steal_pointer(&sources)
                : fail_null(error, ERROR_AXIS,
-                           "it has none of the %zu features that are needed, such as %s; its own are like %s",
+                           "it has none of the %zu features of the training data, such as %s; its own are like %s",
                            to->width, to->names[0], from->names[0]);
 }
 

@@ -21,10 +21,38 @@ static bool is_values(const json_t *test)
     return plain;
 }
 
-static bool check_column(const char *column, const json_t *test, const GPtrArray *specimens, GError **error)
+static bool is_among(const json_t *value, const json_t *wanted)
 {
-    if (text_alike(column, "sample") || text_alike(column, "subject") || text_alike(column, "specimen") ||
-        text_alike(column, "order"))
+    g_autofree char *text = value ? covariate_text(value) : NULL;
+    for (size_t i = 0; wanted && i < (json_is_array(wanted) ? json_array_size(wanted) : 1); i++) {
+        const json_t *item = json_is_array(wanted) ? json_array_get(wanted, i) : wanted;
+        g_autofree char *other = json_is_null(item) ? NULL : covariate_text(item);
+        if (text && other ? text_alike(text, other) : text == other)
+            return true;
+    }
+    return false;
+}
+
+/* A text that no specimen has is likely a slip. */
+static bool check_texts(const char *column, json_t *wanted, const GPtrArray *specimens, GError **error)
+{
+    g_autoptr(json_t) items = json_pack(json_is_array(wanted) ? "O" : "[O*]", wanted);
+    for (size_t k = 0; k < json_array_size(items) && !text_alike(column, "role"); k++) {
+        bool found = !json_is_string(json_array_get(items, k));
+        for (size_t i = 0; !found && i < specimens->len; i++) {
+            g_autoptr(json_t) value = specimen_value(specimens->pdata[i], column);
+            found = is_among(value, json_array_get(items, k));
+        }
+        if (!found)
+            return fail(error, ERROR_INVALID, "no sample has the value \"%.100s\"",
+                        json_string_value(json_array_get(items, k)));
+    }
+    return true;
+}
+
+static bool check_column(const char *column, json_t *test, const GPtrArray *specimens, GError **error)
+{
+    if (names_people(column))
         return fail(error, ERROR_INVALID, "conditions are kept, so they cannot name people; use `exclude`, or a sheet");
     g_autoptr(json_t) resolved = json_is_object(test) ? params_resolve(test_params, test, error) : NULL;
     if (json_is_object(test) && !resolved)
@@ -41,8 +69,9 @@ static bool check_column(const char *column, const json_t *test, const GPtrArray
             return fail(error, ERROR_INVALID, "it is compared with a number, but holds text");
         present |= value != NULL;
     }
-    return present || text_alike(column, "role") || text_alike(column, "label") ||
-           fail(error, ERROR_INVALID, "no sample has it");
+    if (!present && !text_alike(column, "role") && !text_alike(column, "label"))
+        return fail(error, ERROR_INVALID, "no sample has such a covariate; for a feature, use `cutoff`");
+    return check_texts(column, resolved ? json_object_get(test, "not") : test, specimens, error);
 }
 
 bool conditions_check(json_t *conditions, const GPtrArray *specimens, GError **error)
@@ -53,18 +82,6 @@ bool conditions_check(json_t *conditions, const GPtrArray *specimens, GError **e
         if (!check_column(column, test, specimens, error))
             return fail_within(error, "`%.100s`: ", column);
     return true;
-}
-
-static bool is_among(const json_t *value, const json_t *wanted)
-{
-    g_autofree char *text = value ? covariate_text(value) : NULL;
-    for (size_t i = 0; wanted && i < (json_is_array(wanted) ? json_array_size(wanted) : 1); i++) {
-        const json_t *item = json_is_array(wanted) ? json_array_get(wanted, i) : wanted;
-        g_autofree char *other = json_is_null(item) ? NULL : covariate_text(item);
-        if (text && other ? text_alike(text, other) : text == other)
-            return true;
-    }
-    return false;
 }
 
 static bool passes(const json_t *value, const json_t *test)

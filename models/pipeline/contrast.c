@@ -110,12 +110,23 @@ json_t *contrast_variable(Contrast contrast, const char *variable, GError **erro
     return row;
 }
 
+/* Such as a name or a date, which must not reach findings that outlive a subject. */
+static bool tells_members_apart(const Cohort *cohort, const char *covariate)
+{
+    g_autoptr(Levels) levels = levels_new(cohort, covariate, NULL, NULL);
+    size_t present = 0;
+    for (size_t i = 0; levels && i < cohort->n; i++)
+        present += levels->of_member[i] != NO_LEVEL;
+    return levels && !levels->numbers && 2 * levels->n > present;
+}
+
 json_t *contrast_covariates(Contrast contrast, size_t most)
 {
     g_autoptr(json_t) names = covariate_names(contrast.cohort);
     json_t *table = json_array();
     for (size_t c = 0; c < json_array_size(names) && json_array_size(table) < most; c++) {
-        json_t *row = contrast_variable(contrast, json_string_value(json_array_get(names, c)), NULL);
+        const char *name = json_string_value(json_array_get(names, c));
+        json_t *row = tells_members_apart(contrast.cohort, name) ? NULL : contrast_variable(contrast, name, NULL);
         if (row)
             json_array_append_new(table, row);
     }

@@ -95,6 +95,8 @@ static void by_median(Levels *levels, const Cohort *cohort)
 
 Levels *levels_new(const Cohort *cohort, const char *covariate, const json_t *cuts, GError **error)
 {
+    if (names_people(covariate))
+        return fail_null(error, ERROR_INVALID, "`%s` names people or their samples, so it makes no groups", covariate);
     size_t present = 0;
     g_autoptr(Levels) levels = g_new(Levels, 1);
     *levels = (Levels){g_strdup(covariate),

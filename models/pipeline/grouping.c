@@ -16,7 +16,7 @@ static GStrv choose_groups(Levels *levels, const Cohort *cohort, const json_t *w
         size_t level = levels_find(levels, json_string_value(json_array_get(wanted, g)));
         g_autofree char *listed = g_strjoinv(", ", levels->names);
         if (level == NO_LEVEL || place[level])
-            return fail_null(error, ERROR_INVALID, "`groups` names \"%s\", but each must be another of: %s",
+            return fail_null(error, ERROR_INVALID, "the group \"%s\" is unknown or repeated; there are: %s",
                              json_string_value(json_array_get(wanted, g)), listed);
         names[g] = g_strdup(levels->names[level]);
         place[level] = g + 1;

@@ -4,20 +4,20 @@
 
 #include <math.h>
 
-static const double MOST_MISSING = 0.2;
 enum { NEVER_SEEN = 2, MOST_NAMED = 5 };
 
 /* From the learner back to the input. Returns the marks on the layout `needs`, or NULL where a step mixes them all. */
 static bool *trace_back(const GPtrArray *stages, const Layout *needs)
 {
-    const Stage *stage = stages->pdata[stages->len - 1];
+    Stage *stage = stages->pdata[stages->len - 1];
     g_autofree bool *marks = memset(g_new(bool, stage->in->width), true, stage->in->width);
     for (size_t s = stages->len - 1; s-- > 0;) {
         stage = stages->pdata[s];
         if (stage->method->resamples && stage->out == needs)
             break;
-        g_autofree bool *later = g_steal_pointer(&marks);
-        marks = stage->idle ? g_steal_pointer(&later) : g_new0(bool, stage->in->width);
+        g_free(stage->needed);
+        const bool *later = stage->needed = g_steal_pointer(&marks);
+        marks = stage->idle ? g_memdup2(later, stage->in->width) : g_new0(bool, stage->in->width);
         if (!stage->idle && stage->method->trace)
             stage->method->trace(stage, later, marks);
         else if (!stage->idle)
@@ -65,11 +65,12 @@ void missing_note_training(Model *model, const Cohort *training)
 
 static bool check_among(const Model *model, const Matrix *rows, const bool *among, const char *noun, json_t *flags)
 {
+    double excused = g_strcmp0(model_modality(model), "panel") == 0 ? NEVER_SEEN : 1;
     size_t expected = 0;
     size_t missing = 0;
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t j = 0; j < rows->cols; j++) {
-        if ((among && !among[j]) || (model->usually_missing && model->usually_missing->data[j] != 0))
+        if ((among && !among[j]) || (model->usually_missing && model->usually_missing->data[j] >= excused))
             continue;
         size_t r = 0;
         while (r < rows->rows && isnan(matrix_row(rows, r)[j]))

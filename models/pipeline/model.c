@@ -92,8 +92,27 @@ bool model_accepts(const Model *model, const Batch *batch, GError **error)
 {
     if (!g_str_equal(model_modality(model), batch->modality))
         return fail(error, ERROR_INVALID, "it takes the modality %s", model_modality(model));
+    bool are_logs = ((const Sample *)batch->samples->pdata[0])->layout->scale == SCALE_LOG;
+    for (size_t s = 0; are_logs && training_layout(model)->scale == SCALE_UNSTATED && s < model->stages->len; s++)
+        if (((const Stage *)model->stages->pdata[s])->out->scale == SCALE_LOG)
+            return fail(error, ERROR_INVALID, "it takes logarithms itself, but the `scale` is log");
     g_autoptr(json_t) frozen = json_copy(json_object_get(model->about, "declared"));
     return declarations_merge(frozen, batch->declared, error);
+}
+
+/* A feature of a panel may have been read as a covariate: for its name, or because its cell holds text. */
+static bool take_covariates(const Model *model, const Sample *sample, double *row, GError **error)
+{
+    const Layout *needs = model_needs(model);
+    for (size_t j = 0; json_object_size(sample->covariates) > 0 && needs->names && j < needs->width; j++) {
+        const json_t *value =
+            isnan(row[j]) && (!model->used || model->used[j]) ? sample_covariate(sample, needs->names[j]) : NULL;
+        if (json_is_string(value))
+            return fail(error, ERROR_INVALID, "sample %s has \"%.40s\" for %s, which is not a number",
+                        sample_name(sample), json_string_value(value), needs->names[j]);
+        row[j] = value ? json_number_value(value) : row[j];
+    }
+    return true;
 }
 
 static Matrix *align_replicates(const Model *model, const GPtrArray *specimen, json_t *flags, GError **error)
@@ -106,6 +125,8 @@ static Matrix *align_replicates(const Model *model, const GPtrArray *specimen, j
         if (!resampler)
             return fail_null_within(error, "sample %s: ", sample_name(sample));
         resample_row(resampler, sample->values->data, matrix_row(rows, r));
+        if (!take_covariates(model, sample, matrix_row(rows, r), error))
+            return NULL;
         if (resampler_interpolates(resampler))
             json_append_flag(flags, "interpolated", "sample %s was interpolated onto the model's grid",
                              sample_name(sample));
@@ -189,7 +210,7 @@ json_t *model_score(const Model *model, const GPtrArray *specimen, GError **erro
                      (Remarks){flags, details}, scores, &refusal))
         return refuse(g_steal_pointer(&refusal), flags, details, error);
     name_votes(classes, details);
-    if (json_has_flag(flags, FLAG_UNLIKE_TRAINING))
+    if (json_has_flag(flags, FLAG_UNLIKE_TRAINING) || json_has_flag(flags, FLAG_TOO_MUCH_MISSING))
         return indeterminate(flags, details);
     calibration_apply(model->calibration, scores, width, probabilities);
     size_t called = (size_t)call_from(probabilities, width);

@@ -6,7 +6,6 @@
 #include "models/stats/calibration.h"
 
 #define FLAG_MISSING "missing-values"
-#define FLAG_TOO_MUCH_MISSING "too-much-missing"
 
 typedef struct {
     GPtrArray *stages;

@@ -2,9 +2,14 @@
 
 #include "models/steps/registry.h"
 
+static const Method *method_of(const json_t *entry)
+{
+    return method_find(all_steps, "step", json_get_text(entry, "step"), NULL);
+}
+
 static bool chooses_columns(const json_t *entry)
 {
-    const Method *method = method_find(all_steps, "step", json_get_text(entry, "step"), NULL);
+    const Method *method = method_of(entry);
     return method && method->accepts & LAYOUT_FEATURES &&
            (method->selects || method->resamples || g_str_equal(method->name, "missing-filter"));
 }
@@ -16,7 +21,7 @@ static json_t *keep_markers(const json_t *steps, json_t *markers)
     size_t place = 0;
     for (size_t s = 0; s < json_array_size(steps); s++) {
         json_t *entry = json_array_get(steps, s);
-        const Method *method = method_find(all_steps, "step", json_get_text(entry, "step"), NULL);
+        const Method *method = method_of(entry);
         if (chooses_columns(entry))
             continue;
         json_array_append(kept, entry);
@@ -56,6 +61,13 @@ bool recalibration_complete(json_t *request, const json_t *earlier, GError **err
     if (!staging)
         return fail(error, ERROR_INVALID,
                     "only a model with the learner event-model can be recalibrated; train any other anew");
+    const json_t *steps = json_object_get(json_object_get(earlier, "recipe"), "steps");
+    for (size_t s = 0; s < json_array_size(steps); s++) {
+        const Method *method = method_of(json_array_get(steps, s));
+        if (method && method->learns && !method->keeps_layout && !chooses_columns(json_array_get(steps, s)))
+            return fail(error, ERROR_INVALID,
+                        "its markers come from %s, and would be others on a new cohort; train anew", method->name);
+    }
     if (json_object_get(request, "recipe"))
         return fail(error, ERROR_INVALID, "a recalibration takes its `recipe` from the model");
     json_object_set_new(request, "recipe", recalibrated_recipe(json_object_get(earlier, "recipe"), staging));

@@ -94,28 +94,36 @@ static bool add_part(Recipe *recipe, const char *kind, const json_t *entry, GErr
     return true;
 }
 
-/* Sets a parameter wherever the method stands, within other methods too. Returns whether it does anywhere. */
+/* Lists the entries that name a method, within other methods too. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON, which its parser bounds
-static bool override_within(json_t *node, const char *method, const char *parameter, json_t *value)
+static void list_entries(json_t *node, json_t *entries)
 {
-    bool found = false;
     for (size_t i = 0; i < json_array_size(node); i++)
-        found |= override_within(json_array_get(node, i), method, parameter, value);
+        list_entries(json_array_get(node, i), entries);
     for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at))
-        found |= override_within(json_object_iter_value(at), method, parameter, value);
-    if (g_strcmp0(json_get_text(node, "step"), method) != 0 && g_strcmp0(json_get_text(node, "learner"), method) != 0)
-        return found;
-    json_object_set_new(node, parameter, json_deep_copy(value));
-    return true;
+        list_entries(json_object_iter_value(at), entries);
+    if (json_get_text(node, "step") || json_get_text(node, "learner"))
+        json_array_append(entries, node);
 }
 
 static bool apply_overrides(json_t *source, const json_t *overrides, GError **error)
 {
+    g_autoptr(json_t) entries = json_array();
+    list_entries(source, entries);
+    if (json_array_size(entries) > 4 * LIMIT_STEPS)
+        return fail(error, ERROR_INVALID, "at most %zu steps are allowed, and %zu methods in all", LIMIT_STEPS,
+                    4 * LIMIT_STEPS);
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)overrides, key, value) {
         g_auto(GStrv) names = g_strsplit(key, ".", 2);
-        if (g_strv_length(names) < 2 || !override_within(source, names[0], names[1], value))
+        bool used = false;
+        for (size_t e = 0; g_strv_length(names) == 2 && e < json_array_size(entries); e++) {
+            json_t *entry = json_array_get(entries, e);
+            if (g_strcmp0(json_get_text(entry, json_get_text(entry, "step") ? "step" : "learner"), names[0]) == 0)
+                used = json_object_set(entry, names[1], value) == 0;
+        }
+        if (!used)
             return fail(error, ERROR_INVALID,
                         "`set` has `%.100s`, which names no step or learner of this recipe; write METHOD.PARAMETER",
                         key);

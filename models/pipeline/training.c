@@ -124,6 +124,9 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
         if (cohort_count_subjects(cohort, label, NULL) < SMALL_CLASS)
             json_append_text(warnings, "\"%s\" has only %zu subjects, so every figure is uncertain",
                              classes_of(training)[label], cohort_count_subjects(cohort, label, NULL));
+    if (json_get_flag(training->dataset->lineage, "model_labelled"))
+        json_append_text(warnings,
+                         "the dataset is model-labelled, so the merit shows only how well that model was copied");
     if (plan->scheme == SCHEME_LEAVE_ONE_OUT)
         json_append_text(warnings, "leave-one-out understates the AUC where the signal is weak; k-fold does not");
     if (plan->scheme == SCHEME_K_FOLD && plan->group_by && cohort_count_groups(cohort) < plan->folds)

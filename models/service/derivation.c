@@ -36,7 +36,6 @@ typedef struct {
     Batch *batch;
     Design *design;
     json_t *lineage;
-    json_t *spent; /* features that decided a label, and so may not predict it */
 } Derivation;
 
 /* Takes the value. */
@@ -95,15 +94,23 @@ static bool apply_cutoff(const Derivation *work, GError **error)
     if (!values)
         return fail_within(error, "cutoff: ");
     g_auto(GStrv) terms = variable_terms(cohort, json_get_text(cutoff, "variable"));
-    for (char **term = terms; *term && json_object_get(work->request, "labels"); term++) {
+    for (char **term = terms; *term; term++) {
         size_t column = layout_find_one(cohort->layout, *term);
         if (column)
-            json_array_append_new(work->spent, json_string(cohort->layout->names[column - 1]));
+            json_array_append_new(json_object_get(work->lineage, "cutoff_features"),
+                                  json_string(cohort->layout->names[column - 1]));
     }
-    for (size_t i = 0; i < cohort->n; i++)
+    size_t sides[2] = {0};
+    for (size_t i = 0; i < cohort->n; i++) {
+        bool above = values[i] > json_get_number(cutoff, "at");
+        sides[above] += !isnan(values[i]);
         annotate(cohort->members[i].specimen, "cutoff",
-                 isnan(values[i]) ? NULL : json_string(values[i] > json_get_number(cutoff, "at") ? "above" : "below"));
-    return json_object_set(work->lineage, "cutoff", cutoff) == 0;
+                 isnan(values[i]) ? NULL : json_string(above ? "above" : "below"));
+    }
+    json_object_set(work->lineage, "cutoff", cutoff);
+    return (sides[0] > 0 && sides[1] > 0) ||
+           fail(error, ERROR_INVALID, "cutoff: no sample lies %s %g; is the variable on another scale here?",
+                sides[0] ? "above" : "below", json_get_number(cutoff, "at"));
 }
 
 static bool apply_model(const Derivation *work, GError **error)
@@ -185,11 +192,8 @@ static bool apply_labels(const Derivation *work, GError **error)
             sample->fields[FIELD_LABEL] = value ? covariate_text(value) : NULL;
         }
     }
-    if (json_object_get(work->request, "model")) {
+    if (json_object_get(work->lineage, "model"))
         json_object_set_new(work->lineage, "model_labelled", json_true());
-        json_append_text(work->batch->warnings,
-                         "it is model-labelled: training on those labels shows only how well that model can be copied");
-    }
     return rules || fail_within(error, "labels: ");
 }
 
@@ -215,13 +219,16 @@ static bool apply_filter(const Derivation *work, GError **error)
 static bool settle_features(const Derivation *work, GError **error)
 {
     Batch *batch = work->batch;
-    json_array_extend(work->spent, json_object_get(work->request, "covariates"));
+    g_autoptr(json_t) spent = json_array();
+    json_array_extend(spent, json_object_get(work->request, "covariates"));
+    if (json_object_get(work->request, "labels"))
+        json_array_extend(spent, json_object_get(work->lineage, "cutoff_features"));
     if (!g_str_equal(batch->modality, "panel"))
-        return json_array_size(work->spent) == 0 ||
+        return json_array_size(spent) == 0 ||
                fail(error, ERROR_INVALID,
                     "only a panel's features can become covariates, as those that decide a label must");
     size_t width = batch->layout->width;
-    if (!panel_settle(batch, work->spent, error))
+    if (!panel_settle(batch, spent, error))
         return false;
     layout_unref(batch->layout);
     batch->layout = layout_ref(((const Sample *)batch->samples->pdata[0])->layout);
@@ -229,6 +236,22 @@ static bool settle_features(const Derivation *work, GError **error)
         json_append_text(batch->warnings, "%zu features became covariates, so that they cannot give the label away",
                          width - batch->layout->width);
     return true;
+}
+
+/* What could make a later label circular is handed down: the features behind a cut-off, and a model's calls. */
+static json_t *begin_lineage(Batch *batch, const char *dataset, json_t *request)
+{
+    g_autoptr(json_t) earlier = batch->lineage;
+    batch->lineage =
+        json_pack("{ss so s[] sO* sO* sO* sO*}", "dataset", dataset, "n_excluded",
+                  json_count(json_array_size(json_object_get(request, "exclude"))), "cutoff_features", "model",
+                  json_object_get(request, "model"), "match", json_object_get(request, "match"), "labels",
+                  json_object_get(request, "labels"), "filter", json_object_get(request, "filter"));
+    json_array_extend(json_object_get(batch->lineage, "cutoff_features"), json_object_get(earlier, "cutoff_features"));
+    json_object_update_missing_new(batch->lineage,
+                                   json_pack("{sO* sO*}", "model", json_object_get(earlier, "model"), "model_labelled",
+                                             json_object_get(earlier, "model_labelled")));
+    return batch->lineage;
 }
 
 json_t *derivation_run(Service *service, Actor actor, const char *dataset, const GPtrArray *files, json_t *request,
@@ -240,22 +263,23 @@ json_t *derivation_run(Service *service, Actor actor, const char *dataset, const
     } operations[] = {
         {"cutoff", apply_cutoff}, {"model", apply_model}, {"match", apply_match}, {"labels", apply_labels}};
     g_autoptr(Batch) batch = datasets_load(service->store, actor.study, dataset, true, error);
-    g_autoptr(json_t) spent = json_array();
-    g_autoptr(json_t) lineage = json_pack("{ss so}", "dataset", dataset, "n_excluded",
-                                          json_count(json_array_size(json_object_get(request, "exclude"))));
-    json_object_update_new(lineage,
-                           json_pack("{sO* sO* sO* sO*}", "model", json_object_get(request, "model"), "match",
-                                     json_object_get(request, "match"), "labels", json_object_get(request, "labels"),
-                                     "filter", json_object_get(request, "filter")));
-    Derivation work = {service, actor.study, request, batch, NULL, lineage, spent};
+    if (!batch)
+        return NULL;
+    json_t *lineage = begin_lineage(batch, dataset, request);
+    Derivation work = {service, actor.study, request, batch, NULL, lineage};
     g_autoptr(Design) design = work.design =
-        batch && correct(&work, files, error) ? design_of_specimens(batch, request, error) : NULL;
+        correct(&work, files, error) ? design_of_specimens(batch, request, error) : NULL;
     if (!design)
         return NULL;
     for (size_t o = 0; o < G_N_ELEMENTS(operations); o++)
         if (json_object_get(request, operations[o].parameter) && !operations[o].apply(&work, error))
             return NULL;
+    if (json_get_flag(lineage, "model_labelled"))
+        json_append_text(batch->warnings,
+                         "it is model-labelled: training on it shows only how well that model can be copied");
+    /* The sheet is not kept, since it may name subjects that the new dataset lacks. */
+    g_autoptr(GPtrArray) no_files = files_new();
     return apply_filter(&work, error) && settle_features(&work, error)
-               ? intake_keep(service->store, actor, &(Upload){batch->modality, files, request}, batch, lineage, error)
+               ? intake_keep(service->store, actor, &(Upload){batch->modality, no_files, request}, batch, error)
                : NULL;
 }

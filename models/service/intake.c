@@ -76,18 +76,18 @@ static json_t *write_card(const Batch *batch, const GPtrArray *specimens, const 
                      "warnings", batch->warnings);
 }
 
-json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batch, json_t *lineage, GError **error)
+json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batch, GError **error)
 {
     g_autoptr(GPtrArray) specimens = specimens_group(batch->samples, error);
     if (!specimens || (!batch->layout && !batch_unify(batch, error)))
         return NULL;
     g_autoptr(json_t) card = write_card(batch, specimens, json_get_text(upload->options, "name"));
-    json_object_set(card, "lineage", lineage);
+    json_object_set(card, "lineage", batch->lineage);
     return datasets_create(store, actor, upload, batch, card, error);
 }
 
 json_t *intake_dataset(Store *store, Actor actor, const Upload *upload, GError **error)
 {
     g_autoptr(Batch) batch = upload_read(upload, error);
-    return batch && batch_check(batch, error) ? intake_keep(store, actor, upload, batch, NULL, error) : NULL;
+    return batch && batch_check(batch, error) ? intake_keep(store, actor, upload, batch, error) : NULL;
 }

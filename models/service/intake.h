@@ -9,5 +9,5 @@ json_t *intake_inspect(const Upload *upload, bool with_values, GError **error);
 
 /* The upload's options may hold `name`. */
 json_t *intake_dataset(Store *store, Actor actor, const Upload *upload, GError **error);
-/* The same for samples that have been read. `lineage` is NULL unless they come from another dataset. */
-json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batch, json_t *lineage, GError **error);
+/* The same for samples that have been read. */
+json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batch, GError **error);

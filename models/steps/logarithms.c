@@ -48,17 +48,16 @@ static void apply_log(const Stage *stage, Row *row)
 {
     double offset = json_get_number(stage->params, "offset");
     double divisor = log(json_get_number(stage->params, "base"));
-    for (size_t j = 0; j < stage->in->width && !row->refusal; j++) {
+    g_autofree bool *zeros = g_new(bool, stage->in->width);
+    for (size_t j = 0; j < stage->in->width; j++) {
         double value = row->in[j] + offset;
         row->out[j] = value > 0 ? log(value) / divisor : NAN;
-        if (value < 0)
-            row_refuse(row,
-                       "%s is %g, which has no logarithm; if the values are logs already, upload them with scale=log",
+        zeros[j] = value == 0;
+        if (value < 0 && !row->refusal && (!stage->needed || stage->needed[j]))
+            row_refuse(row, "%s is %g, which has no logarithm; a dataset of logs is uploaded with scale=log",
                        stage->in->names[j], row->in[j]);
-        else if (value == 0)
-            json_append_flag(row->remarks.flags, "zero-value",
-                             "%s is zero, which has no logarithm and counts as missing", stage->in->names[j]);
     }
+    row_flag_gaps(stage, row, zeros, "zero-value", "are zero, which has no logarithm");
 }
 
 static bool prepare_cpm(Stage *stage, GError **error UNUSED)

@@ -46,6 +46,7 @@ static bool prepare(Stage *stage, GError **error)
 static void apply(const Stage *stage, Row *row)
 {
     const Terms *terms = stage->tables;
+    g_autofree bool *undefined = g_new(bool, stage->out->width);
     bool logs = stage->in->scale == SCALE_LOG || stage->in->scale == SCALE_LOG_CPM;
     for (size_t j = 0; j < stage->out->width; j++) {
         double above = row->in[terms[j].above];
@@ -54,10 +55,9 @@ static void apply(const Stage *stage, Row *row)
                       : logs                           ? above - below
                       : below == 0                     ? NAN
                                                        : above / below;
-        if (isnan(row->out[j]) && !isnan(above + below))
-            json_append_flag(row->remarks.flags, "undefined-ratio", "%s divides by zero, and counts as missing",
-                             stage->out->names[j]);
+        undefined[j] = isnan(row->out[j]) && !isnan(above + below);
     }
+    row_flag_gaps(stage, row, undefined, "undefined-ratio", "divide by zero");
 }
 
 static void trace(const Stage *stage, const bool *out, bool *in)

@@ -45,6 +45,7 @@ static Batch *load_outline(Connection *connection, const char *study, const char
     g_autoptr(Batch) batch = batch_new(json_get_text(card, "modality"));
     batch->independent = json_get_flag(card, "independent");
     json_object_update(batch->declared, json_object_get(card, "declared"));
+    batch->lineage = json_incref(json_object_get(card, "lineage"));
     batch->layout = layout_from_json(layout, error);
     return batch->layout ? g_steal_pointer(&batch) : NULL;
 }

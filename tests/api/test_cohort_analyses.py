@@ -81,7 +81,8 @@ def test_cutoffs(admin, dataset):
     ratio = COHORT.values[:, 2] / COHORT.values[:, 3]
     mixture = GaussianMixture(2, tol=1e-10, max_iter=5000, reg_covar=0, random_state=0).fit(ratio[:, None])
     assert [component["mean"] for component in found["components"]] == approx(sorted(mixture.means_[:, 0]), abs=1e-3)
-    assert mixture.predict_proba([[found["cutoff"]]])[0, 0] == approx(0.5, abs=0.01) and found["counts"]["above"] == sum(ratio > found["cutoff"])
+    assert mixture.predict_proba([[found["cutoff"]]])[0, 0] == approx(0.5, abs=0.01)
+    assert found["counts"]["above"] == sum(ratio > found["cutoff"])
     found = admin.analyse(dataset, "cutoff", variable="moca", **CLASSES)["findings"]
     false_alarms, hits, thresholds = roc_curve(LABELS[:200] == "case", -MOCA[:200])
     assert (found["cutoff"], found["positive_side"]) == (0.5 - thresholds[np.argmax(hits - false_alarms)], "below")
@@ -114,6 +115,14 @@ def test_a_dataset_is_derived_from_a_models_calls(admin, dataset):
     assert COHORT.columns["subject"][0] not in str(derived)
 
 
+def test_what_made_a_label_is_remembered_through_several_derivations(admin, dataset):
+    relabelled = admin.derive(admin.derive(dataset, cutoff={"variable": "PEP09", "at": 10}), labels="cutoff")
+    assert "PEP09" in relabelled["covariates"] and relabelled["covers"]["shape"] == [19]
+    quick = {"negative": "control", "validation": {"repeats": 1, "permutations": 0}}
+    called = admin.derive(admin.derive(dataset, model=admin.train(dataset, "panel-rfe", **quick)["id"]), labels="call")
+    assert "model-labelled" in str(admin.train(admin.derive(called), "panel-rfe", **quick)["warnings"])
+
+
 def test_a_sheet_corrects_a_dataset_of_any_modality(admin):
     cubes = cohorts.eems(controls=3, cases=3, emission_step=20)
     dataset = admin.dataset(cubes.files(), modality="eem", parts={"samples": cubes.sheet(), "blank": cubes.files()})
@@ -127,6 +136,7 @@ def test_a_sheet_corrects_a_dataset_of_any_modality(admin):
 @pytest.mark.parametrize("words, fields", [
     (["no sample is left"], {"filter": {"age": {"above": 200}}}), (["`height`"], {"filter": {"height": 2}}),
     (["`sex`", "text"], {"filter": {"sex": {"min": 1}}}), (["cannot name people"], {"filter": {"subject": "S001"}}),
+    (["contrl"], {"filter": {"label": ["case", "contrl"]}}), (["another scale"], {"cutoff": {"variable": "PEP00", "at": 0}}),
     (["labels", "`grade`"], {"labels": "grade"}), (["cutoff", "tau"], {"cutoff": {"variable": "tau", "at": 1}}),
     (["`colour`"], {"colour": 1})])
 def test_bad_derivations_are_refused(admin, dataset, words, fields):

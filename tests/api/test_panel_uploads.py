@@ -52,6 +52,18 @@ def test_skyline_reports_with_a_row_for_each_isotope_label(admin):
     admin.refuse(["isotope label"], lambda status: admin.dataset(report, status, "panel", value="Total Area"))
 
 
+def test_a_peptide_that_lacks_a_part_is_missing(admin):
+    report = "Peptide,Replicate,Precursor Charge,Total Area\nAAK,r1,2,10\nAAK,r1,3,5\nAAK,r2,2,10\n"
+    assert [values["AAK"] for _, _, values in read(admin, report, value="Total Area")] == [15, None]
+
+
+def test_other_spellings_and_layouts(admin):
+    expected = [("s1", None, {"Na": 1.5, "AM[+16]K": 2}), ("s2", None, {"Na": 3, "AM[+16]K": 4})]
+    assert read(admin, "sample,analyte,value\ns1,Na,1.5\ns1,AM[+16]K,2\ns2,NA,3\ns2,AM[+15.994915]K,4\n") == expected
+    assert read(admin, "peptide,s1,s2\nNa,1.5,3\nAM[+16]K,2,4\n", rows="features") == expected
+    assert read(admin, "sample,Patient ID,Na,Age (years),AM[+16]K,kind\ns1,1,01.5,60,2,protein\ns2,2,3,70,4,fat\n") == expected
+
+
 def test_files_with_different_peptides_keep_them_all(admin):
     dataset = admin.dataset({"a.csv": "sample,A,B\ns1,1,2\n", "b.csv": "sample,b,C\ns2,3,4\n"}, modality="panel")
     assert dataset["covers"]["shape"] == [3] and "missing" in dataset["warnings"][0]
@@ -65,7 +77,10 @@ def test_files_with_different_peptides_keep_them_all(admin):
     (["differ in `label`"], "sample,label,peptide,value\ns1,a,A,1\ns1,b,B,2\n", {}),
     (["s2", "B", "<LOD"], "sample,A,B\ns1,1,2\ns2,3,<LOD\n", {}),
     (["s3", "B", "failed"], "sample,A,B\ns1,1,2\ns2,3,4\ns3,5,failed\n", {}),
-    (["A is repeated"], "sample,A,A\ns1,1,2\n", {}),
+    (["s1", "B", "ND"], "sample,A,B\ns1,1,ND\ns2,3,ND\ns3,5,4.5\n", {}),
+    (["another `unit`"], "sample,analyte,value,unit\ns1,tau,1,pg/mL\ns2,tau,2,ng/mL\n", {}),
+    (["`rows`", "features"], "peptide,s1,s2\nA,1,2\nB,3,4\n", {}),
+    (["a is repeated"], "sample,A,a\ns1,1,2\n", {}),
     (["features"], "sample,subject,age\ns1,p1,60\n", {}),
     (["no known form", "`sample` column"], "A,B\n1,2\n", {})])
 def test_bad_panels_are_refused(admin, words, data, fields):

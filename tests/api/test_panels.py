@@ -155,3 +155,24 @@ def test_public_cohorts(admin, public_data):
     from_reports = auc(reports, "Prion", value="light Total Area / 15N Total Area",
                        parts={"samples": (prion / "replicates.csv").read_bytes()})
     assert len(reports) == 5 and from_reports == approx(auc((prion / "panel.csv").read_bytes(), "Prion"), abs=0.05)
+
+
+def test_values_that_a_logarithm_cannot_take(admin, dataset):
+    steps = [{"step": "log"}, {"step": "keep", "features": MARKERS}, {"step": "impute"}, {"step": "scale"}]
+    admin.activate(train(admin, dataset, {"modality": "panel", "steps": steps, "learner": {"learner": "lda"}}, name="logs"))
+
+    def score(status=201, scale=None, **changed):
+        return admin.post("/v1/panels", {"values": {**NEW.json(LATE)["values"], **changed}, "scale": scale}, status)
+
+    assert score(PEP20=-1, PEP21=0)["results"][0]["flags"] == []
+    assert [flag["code"] for flag in score(PEP00=0)["results"][0]["flags"]] == ["zero-value"]
+    assert score(PEP00=0, PEP01=0)["results"][0]["call"] == "indeterminate"
+    admin.refuse(["PEP00", "no logarithm"], lambda status: score(status, PEP00=-1))
+    admin.refuse(["logarithms itself"], lambda status: score(status, "log"))
+    admin.refuse(["6.3 pg/mL", "PEP00"], lambda status: admin.upload("/v1/panels", "sample,PEP00,PEP01\ns,6.3 pg/mL,2\n", status))
+
+
+def test_a_declared_model_may_use_a_covariate(admin):
+    recipe = {"modality": "panel", "learner": {"learner": "declared", "coefficients": {"tau": 1, "age": 0.1}}}
+    admin.activate(admin.finish("/v1/models", {"name": "own", "recipe": recipe, "positive": "case", "negative": "control"}))
+    assert admin.post("/v1/panels", {"values": {"tau": 1, "age": 60}})["results"][0]["score"] == approx(7)

@@ -71,7 +71,8 @@ def test_tests_on_tables_against_r(ask):
     rng = np.random.default_rng(4)
     tables = [rng.poisson(rng.uniform(1, most, shape)) + 1 for shape, most in
               [((2, 2), 9), ((2, 2), 200), ((2, 6), 30), ((3, 3), 12), ((4, 3), 6), ((4, 4), 3)]]
-    script = "".join(f"x <- matrix(c({','.join(map(str, x.flat))}), {len(x)}, byrow=TRUE); both <- function(t) c(t$statistic, t$p.value);"
+    script = "".join(f"x <- matrix(c({','.join(map(str, x.flat))}), {len(x)}, byrow=TRUE);"
+                     "both <- function(t) c(t$statistic, t$p.value);"
                      "cat(format(digits=15, c(fisher.test(x, workspace=2e7)$p.value, both(chisq.test(x)),"
                      "if (nrow(x) == ncol(x)) both(mcnemar.test(x)))), '\\n')\n" for x in tables)
     lines = subprocess.run(["Rscript", "-"], input=script, text=True, capture_output=True, check=True).stdout.splitlines()
