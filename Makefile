@@ -13,12 +13,12 @@ JOBS := $(shell nproc)
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libjansson-dev libmicrohttpd-dev libpq-dev libssl-dev \
 	libopenblas-pthread-dev liblapacke-dev libfftw3-dev libsvm-dev r-mathlib libcsv-dev libarchive-dev \
-	libjs-chart.js postgresql
+	libtiff-dev zlib1g-dev libjs-chart.js postgresql
 RUN_PACKAGES := curl jq
 BENCH_PACKAGES := python3 python3-requests python3-numpy python3-psycopg2
 TEST_PACKAGES := $(RUN_PACKAGES) libcriterion-dev python3 python3-pytest python3-requests python3-jsonschema \
 	python3-yaml python3-numpy python3-scipy python3-sklearn python3-statsmodels python3-psycopg2 python3-selenium \
-	chromium chromium-driver openssl procps r-bioc-limma
+	chromium chromium-driver openssl procps r-bioc-limma python3-pywt python3-tifffile python3-pil umap-learn
 LINT_PACKAGES := libcriterion-dev clang-format clang-tidy libomp-dev python3 flake8 shellcheck eslint node-typescript
 
 .PHONY: build run test lint format bench install clean
@@ -80,7 +80,7 @@ C_FILES = $(sort $(shell find server handlers models tests -name '*.[ch]'))
 
 ifdef COMPILING
 OUT ?= build
-LIBRARIES := gio-2.0 jansson libmicrohttpd libpq libcrypto openblas lapacke fftw3 libRmath libarchive
+LIBRARIES := gio-2.0 jansson libmicrohttpd libpq libcrypto openblas lapacke fftw3 libRmath libarchive libtiff-4 zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wno-format-nonliteral -Wundef \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Werror
 SOURCE_FLAGS := -std=gnu17 -I. -D_GNU_SOURCE -DASSAYD_VERSION='"$(VERSION)"' \
@@ -89,7 +89,7 @@ SOURCE_FLAGS := -std=gnu17 -I. -D_GNU_SOURCE -DASSAYD_VERSION='"$(VERSION)"' \
 ifeq ($(OUT),build/sanitized)
 CODE_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 else
-CODE_FLAGS := -O3 -g -fno-math-errno -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+CODE_FLAGS := -O3 -g -fno-math-errno -fno-trapping-math -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 endif
 LINK_FLAGS := -fopenmp -Wl,-z,relro,-z,now,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lfftw3_threads -lsvm \
 	-lcsv -lm

@@ -15,6 +15,13 @@
 // clang-format on
 
 const Param dataset_params[] = {COHORT_PARAMS, {0}};
+const Param append_params[] = {
+    {"modality", PARAM_TEXT, "If given, it must be the dataset's.", .choices = MODALITIES},
+    {"independent", PARAM_FLAG, "Samples without a subject come from different people.", .fallback = "false"},
+    UPLOAD_PARAMS,
+    {0},
+};
+
 const Param inspect_params[] = {
     {"values", PARAM_FLAG, "Also give each sample's axes and values.", .fallback = "false"},
     COHORT_PARAMS,
@@ -37,6 +44,13 @@ bool create_dataset(const Request *request, Response *response, GError **error)
     Upload upload = upload_of(request);
     return respond_created(response, "/v1/datasets",
                            intake_dataset(request_store(request), request->access->actor, &upload, error));
+}
+
+bool append_samples(const Request *request, Response *response, GError **error)
+{
+    return respond_created(
+        response, "/v1/datasets",
+        intake_append(request_store(request), request->access->actor, request->id, upload_of(request), error));
 }
 
 /* The parameters are a JSON body, or come as fields beside a sheet. */

@@ -14,8 +14,8 @@ extern const Param subject_list_params[];
 Handler list_subjects, create_subject, get_subject, change_subject, list_subject_results;
 
 /* datasets.c */
-extern const Param inspect_params[], dataset_params[];
-Handler inspect_upload, create_dataset, derive_dataset, list_datasets, get_dataset;
+extern const Param inspect_params[], dataset_params[], append_params[];
+Handler inspect_upload, create_dataset, append_samples, derive_dataset, list_datasets, get_dataset;
 
 /* catalogue.c */
 Handler list_recipes, list_steps;
@@ -46,7 +46,7 @@ Handler export_model_table, export_analysis_table, export_model_openfluor, expor
 
 /* results.c */
 extern const Param scoring_params[], result_list_params[];
-Handler score_spectra, score_eems, score_panels, score_expression, list_results, get_result;
+Handler score_spectra, score_eems, score_panels, score_expression, score_images, list_results, get_result;
 
 /* audit.c */
 extern const Param audit_list_params[], audit_verify_params[];

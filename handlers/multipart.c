@@ -1,6 +1,7 @@
 #include "handlers/multipart.h"
 
 #include "models/base/limits.h"
+#include "models/base/spool.h"
 #include "models/formats/upload.h"
 
 enum { LONGEST_HEADERS = 8192, MOST_FIELDS = 100 };
@@ -77,7 +78,7 @@ bool multipart_split(const char *content_type, GBytes *body, json_t *fields, GPt
     for (at = at ? at + length - 2 : NULL; at && at + 2 <= text + size;) {
         if (at[0] == '-' && at[1] == '-')
             return true;
-        const char *next = memmem(at, (size_t)(text + size - at), delimiter, length);
+        const char *next = spool_find(at, (size_t)(text + size - at), delimiter);
         if (next && !add_part(body, at, next, fields, files, error))
             return false;
         at = next ? next + length : NULL;

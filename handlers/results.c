@@ -49,6 +49,11 @@ bool score_expression(const Request *request, Response *response, GError **error
     return score("expression", request, response, error);
 }
 
+bool score_images(const Request *request, Response *response, GError **error)
+{
+    return score("image", request, response, error);
+}
+
 bool list_results(const Request *request, Response *response, GError **error)
 {
     Store *store = request_store(request);

@@ -11,30 +11,43 @@ typedef struct {
     const char *name, *modality, *recipe;
     GPtrArray *(*synthesise)(Synthesis synthesis);
     size_t controls, cases, replicates;
+    const char *request; /* more of it, as JSON */
 } Showpiece;
 
+#define PERMUTED "{\"validation\": {\"permutations\": 19}}"
+
 static const Showpiece showpieces[] = {
-    {"synthetic-ftir", "spectrum", "ftir-biomarkers", synthetic_spectra, 40, 45, 3},
-    {"synthetic-eem", "eem", "eem-parafac-qda", synthetic_eems, 50, 40, 1},
-    {"synthetic-panel", "panel", "panel-rfe", synthetic_panels, 60, 60, 1},
-    {"synthetic-panel-neighbours", "panel", "panel-neighbours", synthetic_panels, 60, 60, 1},
-    {"synthetic-panel-staging", "panel", "panel-staging", synthetic_panels, 60, 60, 1},
-    {"synthetic-expression", "expression", "expression-svm", synthetic_expression, 45, 45, 1},
+    {"synthetic-ftir", "spectrum", "ftir-biomarkers", synthetic_spectra, 40, 45, 3, PERMUTED},
+    {"synthetic-eem", "eem", "eem-parafac-qda", synthetic_eems, 50, 40, 1, PERMUTED},
+    {"synthetic-panel", "panel", "panel-rfe", synthetic_panels, 60, 60, 1, PERMUTED},
+    {"synthetic-panel-neighbours", "panel", "panel-neighbours", synthetic_panels, 60, 60, 1, PERMUTED},
+    {"synthetic-panel-staging", "panel", "panel-staging", synthetic_panels, 60, 60, 1, "{}"},
+    {"synthetic-expression", "expression", "expression-svm", synthetic_expression, 45, 45, 1, PERMUTED},
+    {"synthetic-image", "image", "wavelet-kernel-scan", synthetic_images, 10, 10, 1,
+     "{\"set\": {\"kernel-map.wavelet\": \"cmor3.08-1.26\", \"kernel-map.power\": 0.5}}"},
 };
 
+/* One file takes the name. Several go into a folder of that name. */
 static bool write_example(const char *folder, const char *name, GPtrArray *taken, GError **error)
 {
     g_autoptr(GPtrArray) files = taken;
-    const File *file = files->pdata[0];
-    g_autofree char *path = g_strconcat(folder, "/", name, strrchr(file->name, '.'), NULL);
-    return g_file_set_contents(path, g_bytes_get_data(file->bytes, NULL), (gssize)g_bytes_get_size(file->bytes), error);
+    for (size_t i = 0; i < files->len; i++) {
+        const File *file = files->pdata[i];
+        g_autofree char *path = files->len > 1 ? g_build_filename(folder, name, file->name, NULL)
+                                               : g_strconcat(folder, "/", name, strrchr(file->name, '.'), NULL);
+        g_autofree char *parent = g_path_get_dirname(path);
+        if (g_mkdir_with_parents(parent, 0700) != 0)
+            return fail(error, ERROR_INTERNAL, "cannot make %s: %s", parent, g_strerror(errno));
+        if (!g_file_set_contents(path, g_bytes_get_data(file->bytes, NULL), (gssize)g_bytes_get_size(file->bytes),
+                                 error))
+            return false;
+    }
+    return true;
 }
 
 static bool write_examples(const Installation *installation, const Showpiece *piece, GPtrArray *cohort, GError **error)
 {
     g_autofree char *folder = g_build_filename(installation->data_dir, "examples", NULL);
-    if (g_mkdir_with_parents(folder, 0700) != 0)
-        return fail(error, ERROR_INTERNAL, "cannot make %s: %s", folder, g_strerror(errno));
     g_autofree char *cohort_name = g_strconcat(piece->modality, "-cohort", NULL);
     g_autofree char *case_name = g_strconcat(piece->modality, "-case", NULL);
     g_autofree char *control_name = g_strconcat(piece->modality, "-control", NULL);
@@ -51,9 +64,9 @@ static bool train(Store *store, Actor actor, const Showpiece *piece, const GPtrA
     g_autoptr(json_t) dataset = intake_dataset(store, actor, &(Upload){piece->modality, cohort, options}, error);
     if (!dataset)
         return false;
-    g_autoptr(json_t) request =
-        json_pack("{s{si} ss sO ss ss}", "validation", "permutations", 19, "name", piece->name, "dataset",
-                  json_object_get(dataset, "id"), "recipe", piece->recipe, "positive", "case");
+    g_autoptr(json_t) request = json_pack("{ss sO ss ss}", "name", piece->name, "dataset",
+                                          json_object_get(dataset, "id"), "recipe", piece->recipe, "positive", "case");
+    json_object_update_new(request, json_parse(piece->request, strlen(piece->request), NULL));
     g_autoptr(json_t) submitted = work_submit_training(store, actor, request, error);
     g_autoptr(Job) job = submitted ? jobs_claim(store, json_get_text(submitted, "id"), error) : NULL;
     if (!job || !work_run(store, job, (Progress){0}, error))

@@ -3,6 +3,7 @@
 #include "handlers/multipart.h"
 #include "handlers/router.h"
 #include "models/base/limits.h"
+#include "models/base/spool.h"
 
 #include <gio/gio.h>
 #include <microhttpd.h>
@@ -12,6 +13,8 @@ enum { IDLE_SECONDS = 60, MOST_CONNECTIONS = 900, CONNECTION_BUFFER = 256 << 10,
 
 /* Clients that are still sending do not read a refusal, so a refused body up to this size is read and dropped. */
 #define LONGEST_DRAIN (64 * MIB)
+/* A larger body streams to a temporary file. */
+#define LARGEST_IN_MEMORY (32 * MIB)
 
 struct Http {
     GSocket *socket;
@@ -26,7 +29,7 @@ typedef struct {
     Request request;
     Response response;
     GError *refusal;
-    GString *body;
+    Spool *body;
     size_t dropped;
     char address[NI_MAXHOST];
 } Exchange;
@@ -98,23 +101,23 @@ static enum MHD_Result begin(Http *http, struct MHD_Connection *connection, Exch
     if (router_admit(request, &exchange->response, &exchange->refusal) &&
         router_check_size(request, size, &exchange->refusal))
         MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_argument, exchange);
-    exchange->body = g_string_sized_new(exchange->refusal ? 0 : MIN(size, LONGEST_DRAIN));
+    exchange->body = spool_new(size > LARGEST_IN_MEMORY ? 0 : LARGEST_IN_MEMORY);
     bool refuse_now = exchange->refusal && (header(connection, "Expect") || size > LONGEST_DRAIN);
     return refuse_now ? send_response(connection, exchange) : MHD_YES;
 }
 
 static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size)
 {
-    if (!exchange->refusal && router_check_size(&exchange->request, exchange->body->len + size, &exchange->refusal))
-        g_string_append_len(exchange->body, data, (gssize)size);
-    else
+    if (exchange->refusal ||
+        !router_check_size(&exchange->request, spool_size(exchange->body) + size, &exchange->refusal) ||
+        !spool_append(exchange->body, data, size, &exchange->refusal))
         exchange->dropped += size;
     return exchange->dropped <= LONGEST_DRAIN ? MHD_YES : MHD_NO;
 }
 
 static enum MHD_Result finish(struct MHD_Connection *connection, Exchange *exchange)
 {
-    exchange->request.body = g_string_free_to_bytes(g_steal_pointer(&exchange->body));
+    exchange->request.body = exchange->refusal ? NULL : spool_finish(exchange->body, &exchange->refusal);
     /* The time that a handler takes is not the client's idleness. */
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
     if (!exchange->refusal)
@@ -150,8 +153,7 @@ static void on_completed(void *context, struct MHD_Connection *connection UNUSED
     request_clear(&exchange->request);
     response_clear(&exchange->response);
     g_clear_error(&exchange->refusal);
-    if (exchange->body)
-        g_string_free(exchange->body, TRUE);
+    spool_free(exchange->body);
     g_free(exchange);
     g_atomic_int_add(&((Http *)context)->under_way, -1);
 }

@@ -11,7 +11,8 @@
     X(match_analysis) \
     X(describe_analysis) \
     X(correlate_analysis) \
-    X(embed_analysis)
+    X(embed_analysis) \
+    X(kernel_map_analysis)
 // clang-format on
 
 #define ANALYSIS_DECLARATION(analysis) extern const Analysis analysis;

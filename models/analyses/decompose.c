@@ -1,6 +1,5 @@
 /* PARAFAC or Tucker3 of a whole dataset, without labels: the steps that a model would use, and their findings. */
-#include "models/analyses/analysis.h"
-#include "models/pipeline/review.h"
+#include "models/analyses/preparation.h"
 
 static const Param params[] = {
     ANALYSIS_PARAMS,
@@ -33,16 +32,16 @@ static json_t *decomposition_step(const json_t *given)
     return step;
 }
 
-static Recipe *build_recipe(const Inquiry *inquiry, GError **error)
+static json_t *list_steps(const Inquiry *inquiry)
 {
-    g_autoptr(json_t) steps = json_copy(json_object_get(inquiry->params, "steps"));
+    json_t *steps = json_copy(json_object_get(inquiry->params, "steps"));
     bool checks_clipping = false;
     for (size_t s = 0; s < json_array_size(steps); s++)
         checks_clipping |= g_strcmp0(json_get_text(json_array_get(steps, s), "step"), "clipping") == 0;
     if (!checks_clipping)
         json_array_append_new(steps, json_pack("{ss}", "step", "clipping"));
     json_array_append_new(steps, decomposition_step(inquiry->params));
-    return recipe_of_steps(inquiry->dataset->modality, steps, error);
+    return steps;
 }
 
 static bool plan(Inquiry *inquiry, GError **error)
@@ -51,27 +50,14 @@ static bool plan(Inquiry *inquiry, GError **error)
         return fail(error, ERROR_INVALID, "`decompose` needs a dataset of EEMs, not of the modality %s",
                     inquiry->dataset->modality);
     inquiry->design = design_of_everyone(inquiry->dataset, inquiry->params, error);
-    g_autoptr(Recipe) recipe = inquiry->design ? build_recipe(inquiry, error) : NULL;
-    return recipe && recipe_check(recipe, inquiry->design->cohort, 1, inquiry->warnings, error);
+    g_autoptr(json_t) steps = list_steps(inquiry);
+    return inquiry->design && inquiry_check_steps(inquiry, steps, error);
 }
 
 static bool run(Inquiry *inquiry, GError **error)
 {
-    const Cohort *cohort = inquiry->design->cohort;
-    g_autoptr(Recipe) recipe = build_recipe(inquiry, error);
-    g_autoptr(GPtrArray) stages = chain_new();
-    g_autoptr(Cohort) scores = recipe ? chain_fit(stages, recipe, (Span){0, recipe->n_parts}, 0, cohort,
-                                                  random_seeded(json_get_count(inquiry->params, "seed")), error)
-                                      : NULL;
-    Review review = {
-        .input = cohort, .findings = inquiry->findings, .members = inquiry->members, .warnings = inquiry->warnings};
-    progress_report(inquiry->progress, 0.25);
-    if (!scores || !chain_review(stages, 0, review, error))
-        return false;
-    const char *method = json_get_text(inquiry->params, "method");
-    json_object_update(inquiry->findings, json_object_get(inquiry->findings, method));
-    json_object_del(inquiry->findings, method);
-    return true;
+    g_autoptr(json_t) steps = list_steps(inquiry);
+    return inquiry_review_steps(inquiry, steps, json_get_text(inquiry->params, "method"), error);
 }
 
 const Analysis decompose_analysis = {

@@ -3,7 +3,7 @@
 
 static const Param params[] = {
     ANALYSIS_PARAMS,
-    {"method", PARAM_TEXT, "The step that makes the map.", "\"tsne\"", .choices = "tsne pca"},
+    {"method", PARAM_TEXT, "The step that makes the map.", "\"tsne\"", .choices = "tsne umap pca"},
     {"features", PARAM_TEXTS, .help = "Only these features."},
     {"model", PARAM_TEXT, .help = "Or only those that this model uses."},
     {"perplexity", PARAM_NUMBER, "For t-SNE; 30 by default.", .low = 1, .high = 1000},

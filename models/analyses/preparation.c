@@ -60,3 +60,29 @@ Cohort *inquiry_prepare(const Inquiry *inquiry, json_t *steps, const bool *train
     }
     return g_steal_pointer(&current);
 }
+
+bool inquiry_review_steps(const Inquiry *inquiry, json_t *steps, const char *main, GError **error)
+{
+    g_autoptr(Recipe) recipe = recipe_of_steps(inquiry->dataset->modality, steps, error);
+    if (!recipe)
+        return false;
+    Random random = random_seeded(json_get_count(inquiry->params, "seed"));
+    size_t last = recipe->n_parts - 1;
+    g_autoptr(GPtrArray) stages = chain_new();
+    g_autoptr(Cohort) input = chain_fit(stages, recipe, (Span){0, last}, 0, inquiry->design->cohort, random, error);
+    Stage *stage = input ? part_fit(recipe, last, 0, input, random, error) : NULL;
+    if (!stage)
+        return false;
+    g_ptr_array_add(stages, stage);
+    progress_report(inquiry->progress, 0.25);
+    size_t first = chain_first_reviewed(stages, last);
+    Review review = {.input = first ? input : inquiry->design->cohort,
+                     .findings = inquiry->findings,
+                     .members = inquiry->members,
+                     .warnings = inquiry->warnings};
+    if (!chain_review(stages, first, review, error))
+        return false;
+    json_object_update(inquiry->findings, json_object_get(inquiry->findings, main));
+    json_object_del(inquiry->findings, main);
+    return true;
+}

@@ -20,3 +20,6 @@ bool inquiry_check_steps(const Inquiry *inquiry, json_t *steps, GError **error);
 /* For run: what the steps make of the cohort, with one row for each member. They are fitted on the members that
  * `training` marks, or on all for NULL. */
 Cohort *inquiry_prepare(const Inquiry *inquiry, json_t *steps, const bool *training, GError **error);
+
+/* For run: fits the steps without labels and reviews them. What the one called `main` finds goes to the top. */
+bool inquiry_review_steps(const Inquiry *inquiry, json_t *steps, const char *main, GError **error);

@@ -51,7 +51,7 @@ static bool run(Inquiry *inquiry, GError **error)
     g_autoptr(Cohort) markers = recipe ? chain_fit(stages, recipe, (Span){0, recipe->n_parts}, 0, design->cohort,
                                                    random_seeded(json_get_count(inquiry->params, "seed")), error)
                                        : NULL;
-    Review review = {design->cohort, NULL, inquiry->findings, inquiry->members, inquiry->warnings};
+    Review review = {design->cohort, NULL, inquiry->findings, inquiry->members, inquiry->warnings, design->classes};
     if (!markers || !chain_review(stages, 0, review, error))
         return false;
     for (size_t i = 0; i < design->cohort->n; i++)

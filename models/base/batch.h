@@ -4,7 +4,7 @@
 #include "models/base/sample.h"
 
 /* As a Param's choices. */
-#define MODALITIES "spectrum eem panel expression"
+#define MODALITIES "spectrum eem panel expression image"
 
 /* What an upload may say about its measurements. A model freezes these. */
 // clang-format off

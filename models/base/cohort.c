@@ -37,6 +37,36 @@ Cohort *cohort_select(const Cohort *cohort, const bool *keep)
     return view;
 }
 
+Cohort *cohort_of_class(const Cohort *cohort, int label)
+{
+    g_autofree bool *keep = g_new(bool, cohort->n);
+    for (size_t i = 0; i < cohort->n; i++)
+        keep[i] = cohort->members[i].label == label;
+    return cohort_select(cohort, keep);
+}
+
+Cohort *cohort_like(const Cohort *cohort, const Layout *layout, size_t rows)
+{
+    Cohort *like = cohort_new(layout, cohort->n);
+    like->n_classes = cohort->n_classes;
+    for (size_t i = 0; i < cohort->n; i++) {
+        like->members[i] = cohort->members[i];
+        cohort_give_rows(like, i, matrix_new(rows ? rows : cohort->members[i].rows->rows, layout->width));
+    }
+    return like;
+}
+
+Cohort *cohort_pick_columns(const Cohort *cohort, const size_t *columns, size_t n)
+{
+    g_autoptr(Layout) layout = layout_pick(cohort->layout, columns, n);
+    Cohort *picked = cohort_like(cohort, layout, 0);
+    for (size_t i = 0; i < cohort->n; i++)
+        for (size_t r = 0; r < picked->owned[i]->rows; r++)
+            for (size_t j = 0; j < n; j++)
+                matrix_row(picked->owned[i], r)[j] = matrix_row(cohort->members[i].rows, r)[columns[j]];
+    return picked;
+}
+
 void cohort_retain(Cohort *cohort, const bool *keep)
 {
     g_autofree size_t *numbers = g_new0(size_t, cohort->n); /* plus one */
@@ -88,13 +118,23 @@ Matrix *cohort_stack(const Cohort *cohort)
     return stack;
 }
 
-double *cohort_row_labels(const Cohort *cohort)
+static double *row_outcomes(const Cohort *cohort, bool targets)
 {
-    double *labels = g_new(double, cohort_count_rows(cohort));
+    double *outcomes = g_new(double, cohort_count_rows(cohort));
     for (size_t i = 0, row = 0; i < cohort->n; i++)
         for (size_t r = 0; r < cohort->members[i].rows->rows; r++)
-            labels[row++] = cohort->members[i].label;
-    return labels;
+            outcomes[row++] = targets ? cohort->members[i].target : cohort->members[i].label;
+    return outcomes;
+}
+
+double *cohort_row_labels(const Cohort *cohort)
+{
+    return row_outcomes(cohort, false);
+}
+
+double *cohort_row_targets(const Cohort *cohort)
+{
+    return row_outcomes(cohort, true);
 }
 
 Matrix *cohort_columns(const Cohort *cohort, Span columns)

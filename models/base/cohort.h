@@ -10,6 +10,7 @@ typedef struct {
     size_t group;              /* the unit that splits keep whole: the subject, or something coarser */
     int label;                 /* its class; of two, 0 is the negative and 1 the positive */
     const Matrix *rows;
+    double target; /* in a regression */
 } Member;
 
 typedef struct {
@@ -20,6 +21,12 @@ typedef struct {
     Matrix **owned; /* the members' rows, or NULL in a view of another cohort's */
     GData *memo;
 } Cohort;
+
+/* A regression has one class, and a target for each member. */
+static inline bool cohort_regresses(const Cohort *cohort)
+{
+    return cohort->n_classes == 1;
+}
 
 /* A model of two classes gives one score, and one of more a score for each. */
 static inline size_t scores_for(size_t n_classes)
@@ -35,6 +42,12 @@ void cohort_give_rows(Cohort *cohort, size_t member, Matrix *rows);
  */
 Cohort *cohort_select(const Cohort *cohort, const bool *keep);
 
+/* A view of one class. */
+Cohort *cohort_of_class(const Cohort *cohort, int label);
+/* The same members on another layout, each with that many rows of zeros, or for 0 as many as it has. */
+Cohort *cohort_like(const Cohort *cohort, const Layout *layout, size_t rows);
+/* A copy with only those columns. */
+Cohort *cohort_pick_columns(const Cohort *cohort, const size_t *columns, size_t n);
 /* Drops the members that `keep` does not mark, and numbers the subjects anew. Each becomes its own group. */
 void cohort_retain(Cohort *cohort, const bool *keep);
 void cohort_free(Cohort *cohort);
@@ -45,6 +58,7 @@ size_t cohort_count_rows(const Cohort *cohort);
 /* All rows in one matrix, and the label of each, for g_free. */
 Matrix *cohort_stack(const Cohort *cohort);
 double *cohort_row_labels(const Cohort *cohort);
+double *cohort_row_targets(const Cohort *cohort);
 
 /* Some columns of all rows, one in each row of the result. */
 Matrix *cohort_columns(const Cohort *cohort, Span columns);

@@ -39,6 +39,13 @@ Layout *layout_spectrum(const double *at, size_t n)
     return layout_spectrum_cut(at, NULL, n);
 }
 
+Layout *layout_image(const double *wavelengths, size_t n)
+{
+    Layout *layout = layout_spectrum(wavelengths, n);
+    layout->kind = LAYOUT_IMAGE;
+    return layout;
+}
+
 Layout *layout_eem(const double *emission, size_t emissions, const double *excitation, size_t excitations)
 {
     Layout *layout = g_atomic_rc_box_new0(Layout);
@@ -108,6 +115,7 @@ static void layout_clear(void *data)
         g_free(layout->axes[a].at);
         g_free(layout->axes[a].starts);
     }
+    json_decref(layout->masks);
     g_strfreev(layout->names);
     g_strfreev(layout->symbols);
     g_strfreev(layout->biotypes);
@@ -133,12 +141,18 @@ bool layout_equal(const Layout *a, const Layout *b)
 
 const char *layout_kind_name(LayoutKind kind)
 {
-    return kind == LAYOUT_SPECTRUM ? "spectrum" : kind == LAYOUT_EEM ? "eem" : "features";
+    return kind == LAYOUT_SPECTRUM ? "spectrum"
+           : kind == LAYOUT_EEM    ? "eem"
+           : kind == LAYOUT_IMAGE  ? "image"
+                                   : "features";
 }
 
 const char *layout_axis_name(const Layout *layout, size_t axis)
 {
-    return layout->kind != LAYOUT_EEM ? "axis" : axis == EMISSION ? "emission" : "excitation";
+    return layout->kind == LAYOUT_IMAGE ? "wavelengths"
+           : layout->kind != LAYOUT_EEM ? "axis"
+           : axis == EMISSION           ? "emission"
+                                        : "excitation";
 }
 
 char *layout_column_name(const Layout *layout, size_t column)
@@ -219,13 +233,14 @@ Layout *layout_from_json(const json_t *json, GError **error)
     if (json_object_get(json, "features"))
         return features_from_json(json, error);
     const json_t *excitation = json_object_get(json, "excitation");
-    const json_t *first = json_object_get(json, excitation ? "emission" : "axis");
+    const json_t *wavelengths = json_object_get(json, "wavelengths");
+    const json_t *first = wavelengths ? wavelengths : json_object_get(json, excitation ? "emission" : "axis");
     g_autofree double *at = positions_from_json(first);
     g_autofree double *excitations = positions_from_json(excitation);
     if (!at || (excitation && !excitations) || json_array_size(first) * json_array_size(excitation) > LIMIT_FEATURES)
         return fail_null(error, ERROR_INVALID, "the stored axes are not lists of ascending numbers");
     return excitations ? layout_eem(at, json_array_size(first), excitations, json_array_size(excitation))
-                       : layout_spectrum(at, json_array_size(first));
+                       : (wavelengths ? layout_image : layout_spectrum)(at, json_array_size(first));
 }
 
 static json_t *axis_ranges(const Axis *axis)

@@ -19,7 +19,8 @@ typedef enum {
     LAYOUT_FEATURES = 1,
     LAYOUT_SPECTRUM = 2,
     LAYOUT_EEM = 4,
-    LAYOUT_ANY = 7,
+    LAYOUT_ANY = 7,   /* of those, whose rows hold all their values */
+    LAYOUT_IMAGE = 8, /* its rows are only the mean spectra of its samples' pixels */
 } LayoutKind;
 
 /* The axes of an EEM. Its row holds all the excitations of the first emission, then those of the second. */
@@ -39,6 +40,8 @@ typedef struct {
     char **names;               /* LAYOUT_FEATURES only */
     char **symbols, **biotypes; /* of each feature, or "" where unknown; NULL without an annotation */
     Scale scale;
+    size_t band;   /* where the features are a scalogram, how many each scale has; otherwise 0 */
+    json_t *masks; /* LAYOUT_IMAGE only: the parameters of the masks so far, or NULL */
 } Layout;
 
 /* Copies the ascending positions. A jump of more than ten times the steps beside it starts a region. */
@@ -47,6 +50,9 @@ Layout *layout_spectrum(const double *at, size_t n);
 /* The same, where regions also start at the indices that `cuts` marks. */
 Layout *layout_spectrum_cut(const double *at, const bool *cuts, size_t n);
 
+Layout *layout_image(const double *wavelengths, size_t n);
+/* Two images have the same channels where their wavelengths are within this share of a step. */
+#define IMAGE_GRID_TOLERANCE 0.1
 Layout *layout_eem(const double *emission, size_t emissions, const double *excitation, size_t excitations);
 
 /* One span of each axis. */

@@ -42,6 +42,14 @@ void matrix_free(Matrix *matrix)
     g_free(matrix);
 }
 
+float *matrix_to_floats(const Matrix *matrix)
+{
+    float *values = g_new(float, matrix->rows * matrix->cols);
+    for (size_t cell = 0; cell < matrix->rows * matrix->cols; cell++)
+        values[cell] = (float)matrix->data[cell];
+    return values;
+}
+
 Matrix *matrix_transpose(const Matrix *matrix)
 {
     Matrix *turned = matrix_new(matrix->cols, matrix->rows);

@@ -30,6 +30,8 @@ static inline size_t matrix_bytes(const Matrix *matrix)
     return matrix->rows * matrix->cols * sizeof(double);
 }
 
+/* Its values in single precision, for g_free. */
+float *matrix_to_floats(const Matrix *matrix);
 Matrix *matrix_transpose(const Matrix *matrix);
 
 /* A list of rows. */

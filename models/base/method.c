@@ -13,6 +13,12 @@ Stage *stage_new(const Method *method, json_t *params, const Layout *in, size_t 
     if (!(method->accepts & in->kind))
         return fail_null(error, ERROR_INVALID, "%s cannot work on %s input; check the order of the recipe's steps",
                          method->name, layout_kind_name(in->kind));
+    if (method->learns == LEARNS_FROM_LABELS && method->task == (n_classes == 1 ? TASK_CLASSES : TASK_TARGET))
+        return fail_null(error, ERROR_INVALID,
+                         n_classes == 1
+                             ? "%s needs classes; for a `target`, use a recipe with the learner svr or pls"
+                             : "%s predicts a number; give `target`, a numeric covariate, instead of classes",
+                         method->name);
     Stage *stage = g_new0(Stage, 1);
     stage->method = method;
     stage->params = json_incref(params);
@@ -213,7 +219,7 @@ Matrix *stage_apply(const Stage *stage, const Member *member, Remarks remarks, G
     if (!check_complete(stage, member, error))
         return NULL;
     if (method->regroup)
-        return method->regroup(stage, member->rows);
+        return method->regroup(stage, member, remarks, error);
     g_autoptr(Matrix) out = matrix_new(member->rows->rows, stage->out->width);
     const Sample *const *samples = (const Sample *const *)member->specimen->pdata;
     bool row_each = out->rows == member->specimen->len;
@@ -262,9 +268,29 @@ Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, json_t *detail
 {
     g_autoptr(Cohort) out = cohort_new(stage->out, cohort->n);
     out->n_classes = cohort->n_classes;
-    Application work = {stage, cohort, out, details, 1 + WORTH_THREADS / stage->in->width};
+    size_t values =
+        stage->in->kind == LAYOUT_IMAGE ? SIZE_MAX : stage->in->width * (cohort->n ? cohort->members[0].rows->rows : 1);
+    Application work = {stage, cohort, out, details, 1 + WORTH_THREADS / values};
     size_t chunks = (cohort->n + work.chunk - 1) / work.chunk;
     return parallel_for(chunks, apply_chunk, &work, error) ? g_steal_pointer(&out) : NULL;
+}
+
+bool stages_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *scores,
+                  GError **error)
+{
+    Member current = *member;
+    g_autoptr(Matrix) rows = NULL;
+    for (size_t s = 0; s < n; s++) {
+        g_autoptr(Matrix) input UNUSED = g_steal_pointer(&rows);
+        current.rows = rows = stage_apply(stages[s], &current, remarks, error);
+        if (!rows)
+            return false;
+    }
+    memset(scores, 0, current.rows->cols * sizeof *scores);
+    for (size_t r = 0; r < current.rows->rows; r++)
+        for (size_t c = 0; c < current.rows->cols; c++)
+            scores[c] += matrix_row(current.rows, r)[c] / (double)current.rows->rows;
+    return true;
 }
 
 const Method *method_find(const Method *const *methods, const char *kind, const char *name, GError **error)
@@ -289,15 +315,17 @@ const Method *method_of_entry(const Method *const *methods, const char *kind, co
 
 void methods_describe(const Method *const *methods, const char *kind, json_t *list)
 {
+    static const char *const tasks[] = {"classes", "target", "either"};
     static const char *const learns[] = {"nothing", "values", "labels"};
     for (; *methods; methods++) {
         const Method *method = *methods;
         json_t *accepts = json_array();
-        for (unsigned layout = 1; layout < LAYOUT_ANY; layout *= 2)
+        for (unsigned layout = 1; layout <= LAYOUT_IMAGE; layout *= 2)
             if (method->accepts & layout)
                 json_array_append_new(accepts, json_string(layout_kind_name(layout)));
-        json_array_append_new(list, json_pack("{ss ss ss ss so so}", "kind", kind, "name", method->name, "summary",
-                                              method->summary, "learns", learns[method->learns], "accepts", accepts,
-                                              "parameters", params_describe(method->params)));
+        json_array_append_new(
+            list, json_pack("{ss ss ss ss* ss so so}", "kind", kind, "name", method->name, "summary", method->summary,
+                            "task", method->learns == LEARNS_FROM_LABELS ? tasks[method->task] : NULL, "learns",
+                            learns[method->learns], "accepts", accepts, "parameters", params_describe(method->params)));
     }
 }

@@ -6,6 +6,9 @@
 
 typedef enum { LEARNS_NOTHING, LEARNS_FROM_VALUES, LEARNS_FROM_LABELS } Learns;
 
+/* What a method that learns from labels can learn from. */
+typedef enum { TASK_CLASSES, TASK_TARGET, TASK_EITHER } Task;
+
 enum { MOST_ARRAYS = 8 };
 
 /* One array of a fitted state. Each of the two characters of its shape is a digit for that size, 'i' for the width of
@@ -35,16 +38,18 @@ typedef struct {
 
 /* The flags by which a step makes a result indeterminate. */
 #define FLAG_TOO_MUCH_MISSING "too-much-missing"
+#define FLAG_TOO_FEW_KERNELS "too-few-kernels"
 #define FLAG_UNLIKE_TRAINING "unlike-training"
 /* The share of the needed values that a sample may lack. */
 #define MOST_MISSING 0.2
 /* A detail with a number for each class, which the engine then names. */
 #define DETAIL_VOTES "votes"
 
-/* What a result says beyond its score. Both members are NULL where nobody will read them. */
+/* What a result says beyond its score. Its members are NULL where nobody will read them. */
 typedef struct {
     json_t *flags;
     json_t *details;
+    GData **notes; /* from one step to a later one */
 } Remarks;
 
 /* One row on its way through a stage. */
@@ -64,6 +69,7 @@ typedef struct {
     json_t *findings; /* what describe gave; nothing in them may name a subject */
     json_t *members;  /* an object for each member, which has the details of its rows */
     json_t *warnings;
+    char *const *classes; /* their names, or NULL where the cohort has no labels */
 } Review;
 
 struct Method {
@@ -72,6 +78,7 @@ struct Method {
     const Param *params;
     LayoutKind accepts;
     Learns learns;
+    Task task;
     bool resamples;    /* it only picks or interpolates points, so a sample need cover no more than its output */
     bool keeps_layout; /* it learns, but its output layout is its input's, so the steps after it can be checked early */
     bool selects;      /* it chooses among the columns, so the findings say how often each was chosen */
@@ -83,6 +90,9 @@ struct Method {
 
     /* Optional: whether the parameters suit the layout and that many training rows. */
     bool (*check)(const Stage *stage, size_t rows, GError **error);
+    /* Optional, for a step that is too dear to fit for each setting of a ranked search: a cheap stand-in for the
+     * Davies-Bouldin index of what it would make. */
+    bool (*rehearse)(const Stage *stage, const Cohort *training, double *cost, GError **error);
     /* Training cohort -> state. Only for a method that learns. */
     bool (*fit)(Stage *stage, const Cohort *training, GError **error);
     /* Optional, after fitting or loading: checks the parameters against the layout, and sets the tables and, where
@@ -90,8 +100,9 @@ struct Method {
     bool (*prepare)(Stage *stage, GError **error);
     /* One row -> one row. A learner writes its scores; see learners/learner.h. */
     void (*apply)(const Stage *stage, Row *row);
-    /* Instead of apply, for a step that changes the number of rows: one specimen's rows -> its new rows. */
-    Matrix *(*regroup)(const Stage *stage, const Matrix *rows);
+    /* Instead of apply, for a step that changes the number of rows or works on them in blocks: one specimen -> its new
+     * rows. It must not look at the label or the target. */
+    Matrix *(*regroup)(const Stage *stage, const Member *member, Remarks remarks, GError **error);
     /* Optional: marks the input columns that the marked outputs are made from. Without it, they need them all. */
     void (*trace)(const Stage *stage, const bool *out, bool *in);
     /* Optional: state -> findings. */
@@ -138,6 +149,10 @@ Matrix *stage_apply(const Stage *stage, const Member *member, Remarks remarks, G
 
 /* The same for every member. `details`, if given, has an object for each. */
 Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, json_t *details, GError **error);
+
+/* Takes a member through stages that end with a learner, and averages its rows' scores. */
+bool stages_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *scores,
+                  GError **error);
 
 /* The method of that name in a list that ends with NULL. `kind` is for the message. */
 const Method *method_find(const Method *const *methods, const char *kind, const char *name, GError **error);

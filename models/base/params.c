@@ -115,11 +115,23 @@ json_t *param_candidates(const json_t *value)
     return json_object_size(value) == 1 ? json_object_get(value, "search") : NULL;
 }
 
+static json_t *grid_of(const Param *param)
+{
+    g_auto(GStrv) words = g_strsplit(param->grid, " ", -1);
+    json_t *grid = json_array();
+    for (char **word = words; *word; word++)
+        json_array_append_new(grid,
+                              param->type == PARAM_TEXT ? json_string(*word) : json_real(g_ascii_strtod(*word, NULL)));
+    return grid;
+}
+
 static json_t *check_searchable(const Param *param, const json_t *value, GError **error)
 {
     const json_t *candidates = param_candidates(value);
     if (!candidates)
         return check_value(param, value, error);
+    if (param->grid && g_strcmp0(json_string_value(candidates), "all") == 0)
+        return json_pack("{so}", "search", grid_of(param));
     if (json_array_size(candidates) == 0)
         return fail_null(error, ERROR_INVALID, "the search for `%s` needs a list of candidates", param->name);
     json_t *checked = check_each(param, candidates, check_value, error);
@@ -207,6 +219,8 @@ static json_t *describe(const Param *param)
                               param->help, "required", param->required, "default", fallback_value(param));
     if (param->type == PARAM_INTEGER || param->type == PARAM_NUMBER)
         json_object_update_new(entry, json_pack("{sf sf}", "minimum", param->low, "maximum", param->high));
+    if (param->grid)
+        json_object_set_new(entry, "grid", grid_of(param));
     if (param->choices) {
         g_auto(GStrv) choices = g_strsplit(param->choices, " ", -1);
         json_t *list = json_array();

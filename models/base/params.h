@@ -26,6 +26,7 @@ typedef struct {
     bool required;
     double low, high;
     const char *choices; /* separated by spaces */
+    const char *grid;    /* likewise: the candidates that {"search": "all"} stands for */
 } Param;
 
 /* A new object with the given values checked and the defaults filled in. `given` may be NULL, and a null

@@ -20,6 +20,8 @@ void sample_free(Sample *sample)
         g_free(sample->fields[f]);
     g_free(sample->upload);
     g_free(sample->file);
+    g_free(sample->folder);
+    g_clear_pointer(&sample->views, g_array_unref);
     json_decref(sample->covariates);
     layout_unref(sample->layout);
     matrix_free(sample->values);

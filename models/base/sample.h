@@ -1,6 +1,7 @@
 /* A measurement as it was uploaded, and the grouping of replicates into specimens. */
 #pragma once
 
+#include "models/base/image.h"
 #include "models/base/layout.h"
 #include "models/base/matrix.h"
 
@@ -30,6 +31,9 @@ typedef struct Sample {
     char *fields[N_FIELDS]; /* NULL where absent */
     json_t *covariates;     /* name -> number or text */
     char *file;             /* where it was read from */
+    char *folder;           /* that holds that file within an archive, or NULL */
+    GArray *views;          /* an image's fields of view, of which `values` is the mean spectrum; otherwise NULL */
+    bool lacks_axis;        /* an image without wavelengths, whose channels are only numbered */
     Layout *layout;
     Matrix *values; /* layout->width columns; NaN marks a missing value */
     const struct Sample *sides[N_SIDES];

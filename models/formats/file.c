@@ -1,12 +1,14 @@
 #include "models/formats/file.h"
 
 #include "models/base/limits.h"
+#include "models/base/spool.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <gio/gio.h>
 
 enum { DEEPEST_NESTING = 3, CHUNK = 1 << 16 };
+#define MOST_IN_MEMORY (128 * MIB)
 
 typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
@@ -16,6 +18,7 @@ static void file_free(void *data)
     File *file = data;
     g_free(file->part);
     g_free(file->name);
+    g_free(file->folder);
     g_bytes_unref(file->bytes);
     g_free(file);
 }
@@ -33,19 +36,35 @@ static const char *without_folders(const char *path)
     return path;
 }
 
+/* macOS writes accents apart from their letters, and a sample sheet does not. */
+static char *composed(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    return g_utf8_normalize(valid, -1, G_NORMALIZE_NFC);
+}
+
 void files_add(GPtrArray *files, const char *part, const char *name, GBytes *bytes)
 {
-    g_autofree char *valid = g_utf8_make_valid(without_folders(name), -1);
-    /* macOS writes accents apart from their letters, and a sample sheet does not. */
-    File file = {g_utf8_make_valid(part, -1), g_utf8_normalize(valid, -1, G_NORMALIZE_NFC), bytes};
+    const char *own = without_folders(name);
+    g_autofree char *folders = own > name + 1 ? g_strndup(name, (size_t)(own - name) - 1) : NULL;
+    File file = {g_utf8_make_valid(part, -1), composed(own), bytes,
+                 folders ? composed(without_folders(folders)) : NULL};
     g_ptr_array_add(files, g_memdup2(&file, sizeof file));
+}
+
+/* The name with its folder, for g_free. */
+static char *file_path(const File *file, const char *name)
+{
+    return file->folder ? g_strconcat(file->folder, "/", name, NULL) : g_strdup(name);
 }
 
 char *file_stem(const File *file)
 {
     const char *dot = strrchr(file->name, '.');
     bool extension = dot && dot > file->name && strlen(dot) <= 5 && g_ascii_isalpha(dot[1]);
-    return g_strndup(file->name, extension ? (size_t)(dot - file->name) : strlen(file->name));
+    size_t length = extension ? (size_t)(dot - file->name) : strlen(file->name);
+    bool ome = extension && length > 4 && g_ascii_strncasecmp(dot - 4, ".ome.tif", 8) == 0;
+    return g_strndup(file->name, ome ? length - 4 : length);
 }
 
 const char *file_title(const File *file)
@@ -76,25 +95,34 @@ static bool report_damage(Archive *archive, GError **error)
 /* Writes up to CHUNK bytes, and returns how many: 0 at the end, and -1 with an error. */
 typedef gssize Inflater(void *source, char *buffer, GError **error);
 
-static bool add_inflated(GPtrArray *members, const File *parent, const char *name, Inflater *inflate, void *source,
-                         size_t *budget, GError **error)
+/* The members of one archive, which lie one after another in a spool. */
+typedef struct {
+    const File *archive;
+    GPtrArray *members; /* those from `first` on have no bytes yet */
+    size_t first;
+    GArray *ends;
+    Spool *spool;
+    size_t *budget;
+} Unpacking;
+
+static bool add_inflated(const Unpacking *unpacking, const char *name, Inflater *inflate, void *source, GError **error)
 {
-    if (members->len >= LIMIT_FILES)
+    if (unpacking->members->len >= LIMIT_FILES)
         return fail(error, ERROR_TOO_LARGE, "the upload holds more than %zu files", LIMIT_FILES);
-    g_autoptr(GString) member = g_string_new(NULL);
+    g_autofree char *buffer = g_malloc(CHUNK);
     for (gssize got = 1; got > 0;) {
-        size_t length = member->len;
-        got = inflate(source, g_string_set_size(member, length + CHUNK)->str + length, error);
-        if (got < 0)
+        if ((got = inflate(source, buffer, error)) < 0)
             return false;
-        if ((size_t)got > *budget)
+        if ((size_t)got > *unpacking->budget)
             return fail(error, ERROR_TOO_LARGE, "the upload unpacks to more than %zu MiB", LIMIT_INFLATED_BYTES / MIB);
-        *budget -= (size_t)got;
-        g_string_set_size(member, length + (size_t)got);
+        *unpacking->budget -= (size_t)got;
+        if (!spool_append(unpacking->spool, buffer, (size_t)got, error))
+            return false;
     }
-    size_t size = member->len;
-    files_add(members, parent->part, name,
-              g_bytes_new_take(g_realloc(g_string_free(g_steal_pointer(&member), FALSE), size + 1), size));
+    size_t end = spool_size(unpacking->spool);
+    g_array_append_val(unpacking->ends, end);
+    files_add(unpacking->members, unpacking->archive->part, name, NULL);
+    spool_release_bytes(unpacking->archive->bytes);
     return true;
 }
 
@@ -127,12 +155,14 @@ static gssize inflate_gzip(void *source, char *buffer, GError **error)
     return (gssize)written;
 }
 
-static bool unpack_gzip(const File *file, GPtrArray *members, size_t *budget, GError **error)
+static bool unpack_gzip(const Unpacking *unpacking, GError **error)
 {
+    const File *file = unpacking->archive;
     g_autoptr(GZlibDecompressor) zlib = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
     g_autofree char *stem = file_stem(file);
     Gzip gzip = {G_CONVERTER(zlib), g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes), false};
-    return add_inflated(members, file, stem, inflate_gzip, &gzip, budget, error);
+    g_autofree char *path = file_path(file, stem);
+    return add_inflated(unpacking, path, inflate_gzip, &gzip, error);
 }
 
 static gssize inflate_zip(void *archive, char *buffer, GError **error)
@@ -141,10 +171,9 @@ static gssize inflate_zip(void *archive, char *buffer, GError **error)
     return got >= 0 || report_damage(archive, error) ? got : -1;
 }
 
-static bool unpack_archive(const File *file, GPtrArray *members, size_t *budget, GError **error)
+static bool unpack_zip(const Unpacking *unpacking, GError **error)
 {
-    if (!starts_with(file->bytes, "PK"))
-        return unpack_gzip(file, members, budget, error);
+    const File *file = unpacking->archive;
     g_autoptr(Archive) archive = archive_read_new();
     archive_read_support_format_zip_seekable(archive);
     if (archive_read_open_memory(archive, g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes)) !=
@@ -158,10 +187,24 @@ static bool unpack_archive(const File *file, GPtrArray *members, size_t *budget,
         if (g_str_equal(path, "[Content_Types].xml"))
             return fail(error, ERROR_INVALID, "it is a spreadsheet workbook; save the sheet as CSV");
         if (archive_entry_filetype(entry) == AE_IFREG && !is_clutter(path) &&
-            !add_inflated(members, file, path, inflate_zip, archive, budget, error))
+            !add_inflated(unpacking, path, inflate_zip, archive, error))
             return false;
     }
     return true;
+}
+
+static bool unpack_archive(const File *file, GPtrArray *members, size_t *budget, GError **error)
+{
+    g_autoptr(Spool) spool = spool_new(MOST_IN_MEMORY - MIN(LIMIT_INFLATED_BYTES - *budget, MOST_IN_MEMORY - MIB));
+    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(size_t));
+    Unpacking unpacking = {file, members, members->len, ends, spool, budget};
+    g_autoptr(GBytes) all = (starts_with(file->bytes, "PK") ? unpack_zip : unpack_gzip)(&unpacking, error)
+                                ? spool_finish(spool, error)
+                                : NULL;
+    for (size_t k = 0, start = 0; all && k < ends->len; start = g_array_index(ends, size_t, k++))
+        ((File *)members->pdata[unpacking.first + k])->bytes =
+            g_bytes_new_from_bytes(all, start, g_array_index(ends, size_t, k) - start);
+    return all != NULL;
 }
 
 static bool is_archive(const File *file)
@@ -181,8 +224,9 @@ GPtrArray *files_unpack(const GPtrArray *files, GError **error)
         for (size_t i = 0; i < packed->len; i++) {
             const File *file = packed->pdata[i];
             unpacked |= is_archive(file);
+            g_autofree char *path = file_path(file, file->name);
             if (!is_archive(file))
-                files_add(current, file->part, file->name, g_bytes_ref(file->bytes));
+                files_add(current, file->part, path, g_bytes_ref(file->bytes));
             else if (depth == DEEPEST_NESTING)
                 return fail_null(error, ERROR_INVALID, "%s: archives may nest %d deep", file_title(file),
                                  DEEPEST_NESTING);

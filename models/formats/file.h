@@ -7,6 +7,7 @@ typedef struct {
     char *part; /* the form field that it came in */
     char *name; /* without folders; empty for a raw body */
     GBytes *bytes;
+    char *folder; /* the one that holds it, or NULL */
 } File;
 
 /* An array that owns its files. */

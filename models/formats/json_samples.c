@@ -40,6 +40,7 @@ static bool detect(const Source *source)
 {
     size_t size = 0;
     const char *text = g_bytes_get_data(source->file->bytes, &size);
+    size = g_str_equal(source->batch->modality, "image") ? 0 : size;
     bool in_list = false;
     for (size_t i = 0; i < size; i++) {
         if (text[i] == '[' && !in_list)

@@ -1,5 +1,6 @@
 #include "models/formats/measurements.h"
 
+#include "models/base/names.h"
 #include "models/formats/panel.h"
 #include "models/formats/scale.h"
 #include "models/numerics/resample.h"
@@ -38,7 +39,7 @@ static bool check_values(const Sample *sample, bool may_be_flat, bool is_panel, 
         present += !isnan(value);
         lowest = value < lowest ? value : lowest;
         highest = value > highest ? value : highest;
-        if (fabs(value) <= LARGEST_VALUE || (isnan(value) && sample->layout->kind != LAYOUT_SPECTRUM))
+        if (fabs(value) <= LARGEST_VALUE || (isnan(value) && sample->layout->n_axes != 1))
             continue;
         g_autofree char *place = layout_column_name(sample->layout, j);
         return fail(error, ERROR_INVALID, "sample %s has %s at %s", sample_name(sample),
@@ -55,6 +56,11 @@ bool sample_check(const Sample *sample, const char *modality, GError **error)
     for (Side side = 0; side < N_SIDES; side++)
         if (sample->sides[side] && !check_values(sample->sides[side], true, false, error))
             return fail_within(error, "the part `%s`: ", side_names[side]);
+    if (sample->lacks_axis)
+        return fail(error, ERROR_INVALID,
+                    "the image of sample %s does not give its wavelengths; set the field `wavelengths` to a list of "
+                    "%zu, or to FIRST:STEP",
+                    sample_name(sample), sample->layout->width);
     if (sample->layout->kind == LAYOUT_EEM && looks_swapped(sample))
         return fail(error, ERROR_INVALID,
                     "the axes of sample %s look swapped: its signal lies at emissions below the excitation; "
@@ -116,19 +122,31 @@ bool batch_unify(Batch *batch, GError **error)
         return false;
     Span spans[2] = {0};
     bool whole = true;
-    for (size_t a = 0; a < grid->n_axes; a++) {
+    for (size_t a = 0; a < grid->n_axes && grid->kind != LAYOUT_IMAGE; a++) {
         if (!shared_span(batch, grid, a, &spans[a], error))
             return false;
         whole &= spans[a].n == grid->axes[a].n;
     }
-    batch->layout = whole ? layout_ref(grid) : layout_part(grid, spans);
+    g_autoptr(Layout) shared = whole ? layout_ref(grid) : layout_part(grid, spans);
+    return batch_conform(batch, shared, error);
+}
+
+bool batch_conform(Batch *batch, const Layout *grid, GError **error)
+{
+    bool is_panel = g_str_equal(batch->modality, "panel");
+    batch->layout = layout_ref(grid);
     size_t interpolated = 0;
     size_t unmatched = 0;
     for (size_t i = 0; i < batch->samples->len; i++) {
         Sample *sample = batch->samples->pdata[i];
         if (sample->layout == batch->layout)
             continue;
-        unmatched += sample->layout->names && sample->layout->width != grid->width;
+        g_autofree size_t *found =
+            grid->names ? layout_find(sample->layout, (const char *const *)grid->names, grid->width) : NULL;
+        bool alike = !found || sample->layout->width == grid->width;
+        for (size_t j = 0; found && j < grid->width; j++)
+            alike &= found[j] != 0;
+        unmatched += !alike;
         g_autoptr(Resampler) resampler = resampler_new(sample->layout, batch->layout, grid, error);
         if (!resampler)
             return fail_within(error, "sample %s does not fit the others: ", sample_name(sample));
@@ -139,13 +157,11 @@ bool batch_unify(Batch *batch, GError **error)
         sample->layout = layout_ref(batch->layout);
         interpolated += resampler_interpolates(resampler);
     }
-    if (unmatched > 0 && is_panel)
-        json_append_text(batch->warnings, "%zu samples lack some of the %zu features, which count as missing",
-                         unmatched, grid->width);
-    else if (unmatched > 0)
+    if (unmatched > 0)
         json_append_text(batch->warnings,
-                         "%zu samples have other genes than the rest; the dataset keeps the %zu of the rest", unmatched,
-                         grid->width);
+                         "%zu samples have other %s than the rest; the dataset keeps %zu, and those that a sample "
+                         "lacks count as missing",
+                         unmatched, is_panel ? "features" : "genes", grid->width);
     if (interpolated > 0)
         json_append_text(batch->warnings, "%zu samples were interpolated onto the grid of the others", interpolated);
     return true;

@@ -12,3 +12,5 @@ bool batch_check(Batch *batch, GError **error);
 /* Puts all samples on one layout: the commonest grid, over the range that they all cover, or all of a panel's features.
  * Warns of what that changed, and fails where it would drop more than a fifth of the grid. */
 bool batch_unify(Batch *batch, GError **error);
+/* The same on a given layout, which every sample has to cover. */
+bool batch_conform(Batch *batch, const Layout *grid, GError **error);

@@ -8,6 +8,8 @@
 
 // clang-format off
 #define READERS(X) \
+    X(tiff_reader) \
+    X(envi_reader) \
     X(json_reader) \
     X(spectrum_rows_reader) \
     X(spectrum_columns_reader) \

@@ -7,9 +7,10 @@
 
 typedef struct {
     const File *file;
-    const json_t *options; /* the upload's fields */
-    const Table *table;    /* the file's cells, for a tabular reader */
-    Batch *batch;          /* receives this file's samples, declarations and warnings */
+    const json_t *options;     /* the upload's fields */
+    const Table *table;        /* the file's cells, for a tabular reader */
+    const GPtrArray *siblings; /* all the files of its part */
+    Batch *batch;              /* receives this file's samples, declarations and warnings */
 } Source;
 
 typedef struct {

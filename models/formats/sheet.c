@@ -88,6 +88,13 @@ bool sample_set_cell(Sample *sample, SampleField field, const char *cell, GError
     return says_nothing(field, cell) || sample_set_field(sample, field, cell, error);
 }
 
+bool sheet_names_files(const char *header)
+{
+    char name[32];
+    squeeze(header, name, sizeof name);
+    return g_strv_contains((const char *const[]){"file", "filename", "image", NULL}, name);
+}
+
 bool names_summary(const char *id)
 {
     static const char *const words[] = {"total", "totals", "sum", "mean", "average", "median", "sd", "std", "stdev"};
@@ -242,6 +249,28 @@ static bool take_row(Sample *sample, const Sample *row, GError **error)
     return true;
 }
 
+/* Where an image has a row for each of its files, the first stands for all. */
+static bool merge_rows(const Table *sheet, size_t header, GPtrArray *rows, GHashTable *unclaimed, bool are_images,
+                       GError **error)
+{
+    bool by_file = false;
+    for (size_t i = 0; i < rows->len; i++) {
+        for (size_t column = 0; are_images && column < sheet->rows[header].cells; column++)
+            if (sheet_names_files(table_cell(sheet, header, column))) {
+                sample_set_covariate(rows->pdata[i], table_cell(sheet, header, column), NULL);
+                by_file = true;
+            }
+        Sample *first = g_hash_table_lookup(unclaimed, sample_name(rows->pdata[i]));
+        if (first && !by_file)
+            return fail(error, ERROR_INVALID, "the sample id %s is repeated", sample_name(first));
+        if (!first)
+            g_hash_table_insert(unclaimed, (char *)sample_name(rows->pdata[i]), rows->pdata[i]);
+        else if (!take_row(first, rows->pdata[i], error))
+            return false;
+    }
+    return true;
+}
+
 bool sheet_join(const Table *sheet, GPtrArray *samples, GError **error)
 {
     size_t header = sheet_find_header(sheet);
@@ -252,9 +281,8 @@ bool sheet_join(const Table *sheet, GPtrArray *samples, GError **error)
     if (!entries)
         return false;
     g_autoptr(GHashTable) unclaimed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < rows->len; i++)
-        if (!g_hash_table_insert(unclaimed, (char *)sample_name(rows->pdata[i]), rows->pdata[i]))
-            return fail(error, ERROR_INVALID, "the sample id %s is repeated", sample_name(rows->pdata[i]));
+    if (!merge_rows(sheet, header, rows, unclaimed, ((const Sample *)samples->pdata[0])->views != NULL, error))
+        return false;
     for (size_t i = 0; i < samples->len; i++) {
         Sample *sample = samples->pdata[i];
         void *row = NULL;

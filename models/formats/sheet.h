@@ -27,6 +27,9 @@ size_t sheet_sample_column(const Table *table, size_t header);
 
 bool sheet_repeats_header(const Table *table, size_t header, size_t row);
 
+/* Whether a header is that of a column of file names, with which an image may have a row for each field of view. */
+bool sheet_names_files(const char *header);
+
 /* Whether an id is that of a row or column of totals or the like. */
 bool names_summary(const char *id);
 

@@ -28,8 +28,8 @@ static GBytes *decode(GBytes *bytes, const char *charset, GError **error)
                          "such as windows-1252 or utf-16",
                          end - raw + 1);
     size_t mark = size >= 3 && memcmp(raw, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    return size <= LIMIT_INFLATED_BYTES ? g_bytes_new_from_bytes(text, mark, size - mark)
-                                        : fail_null(error, ERROR_TOO_LARGE, "its text is too long");
+    return size <= LIMIT_TEXT_BYTES ? g_bytes_new_from_bytes(text, mark, size - mark)
+                                    : fail_null(error, ERROR_TOO_LARGE, "its text is too long");
 }
 
 static const char separators[] = "\t;|,";

@@ -2,9 +2,11 @@
 
 #include "models/base/limits.h"
 #include "models/base/parallel.h"
+#include "models/base/spool.h"
 #include "models/formats/annotation.h"
 #include "models/formats/cls.h"
 #include "models/formats/dates.h"
+#include "models/formats/fields_of_view.h"
 #include "models/formats/panel.h"
 #include "models/formats/reader.h"
 #include "models/formats/sheet.h"
@@ -16,8 +18,8 @@ const Param reading_params[] = {READING_PARAMS, {0}};
 typedef struct {
     const Upload *upload;
     const GPtrArray *files;
-    Batch **batches;       /* one for each file */
-    size_t samples, cells; /* read so far */
+    Batch **batches;                    /* one for each file */
+    size_t samples, cells, pixel_bytes; /* read so far */
 } Reading;
 
 bool upload_takes_part(const char *name)
@@ -36,6 +38,8 @@ static const char *clean_form(const char *modality)
                 "emission and value"},
         {"panel",
          "a table has a `sample` column, and either a column for each peptide or the columns peptide and value"},
+        {"image", "send TIFF, OME-TIFF or LSM files, or ENVI headers with their data; a sample sheet goes in the part "
+                  "`samples`"},
         {"spectrum",
          "a table needs a header with `sample` and the positions on the axis, or the axis in its first column"},
     };
@@ -45,10 +49,10 @@ static const char *clean_form(const char *modality)
     return forms[form][1];
 }
 
-static bool run_reader(const Upload *upload, const File *file, Batch *batch, GError **error)
+static bool run_reader(const Upload *upload, const File *file, const GPtrArray *siblings, Batch *batch, GError **error)
 {
     g_autoptr(Table) table = NULL;
-    Source source = {file, upload->options, NULL, batch};
+    Source source = {file, upload->options, NULL, siblings, batch};
     for (const Reader *const *next = all_readers; *next; next++) {
         const Reader *reader = *next;
         if (reader->modality && !g_str_equal(reader->modality, upload->modality))
@@ -77,6 +81,7 @@ static bool name_sample(Sample *sample, const Upload *upload, const File *file, 
 {
     g_autofree char *stem = *file->name ? file_stem(file) : g_uuid_string_random();
     const char *given = json_get_text(upload->options, "sample");
+    sample->folder = g_strdup(file->folder);
     sample->file = *file->name ? g_strdup(file->name) : NULL;
     return sample_name(sample) || sample_set_field(sample, FIELD_SAMPLE, given ? given : stem, error);
 }
@@ -84,8 +89,17 @@ static bool name_sample(Sample *sample, const Upload *upload, const File *file, 
 static bool count_towards_limits(Reading *reading, const Batch *batch, GError **error)
 {
     size_t cells = 0;
-    for (size_t i = 0; i < batch->samples->len; i++)
-        cells += ((const Sample *)batch->samples->pdata[i])->layout->width;
+    for (size_t i = 0; i < batch->samples->len; i++) {
+        const Sample *sample = batch->samples->pdata[i];
+        cells += sample->layout->width;
+        for (size_t v = 0; sample->views && v < sample->views->len; v++)
+            if ((size_t)g_atomic_pointer_add(&reading->pixel_bytes,
+                                             image_bytes(&g_array_index(sample->views, ImageView, v))) >
+                LIMIT_INFLATED_BYTES)
+                return fail(error, ERROR_TOO_LARGE,
+                            "an upload may hold %zu MiB of pixels; append the rest to the dataset",
+                            LIMIT_INFLATED_BYTES / MIB);
+    }
     size_t samples = batch->samples->len + g_atomic_pointer_add(&reading->samples, batch->samples->len);
     cells += g_atomic_pointer_add(&reading->cells, cells);
     return (samples <= LIMIT_SAMPLES && cells <= LIMIT_CELLS) ||
@@ -97,9 +111,11 @@ static bool read_file(void *context, size_t index, GError **error)
     Reading *reading = context;
     const File *file = reading->files->pdata[index];
     Batch *batch = reading->batches[index] = batch_new(reading->upload->modality);
-    bool sound = run_reader(reading->upload, file, batch, error) && count_towards_limits(reading, batch, error);
+    bool sound =
+        run_reader(reading->upload, file, reading->files, batch, error) && count_towards_limits(reading, batch, error);
     for (size_t i = 0; sound && i < batch->samples->len; i++)
         sound = name_sample(batch->samples->pdata[i], reading->upload, file, error);
+    spool_release_bytes(file->bytes);
     return sound || fail_within(error, "%s: ", file_title(file));
 }
 
@@ -169,14 +185,16 @@ static Batch *read_files(const Upload *upload, const GPtrArray *files, GError **
     g_autoptr(Batch) batch = batch_new(upload->modality);
     g_autofree Batch **batches = g_new0(Batch *, files->len);
     bool sound = declarations_merge(batch->declared, upload->options, error) &&
-                 parallel_for(files->len, read_file, &(Reading){upload, files, batches, 0, 0}, error);
+                 parallel_for(files->len, read_file, &(Reading){upload, files, batches, 0, 0, 0}, error);
     for (size_t i = 0; i < files->len; i++) {
         g_autoptr(Batch) part = batches[i];
         sound = sound && declarations_merge(batch->declared, part->declared, error);
         if (sound)
             move_samples(part, batch);
     }
-    return sound && check_ids(batch->samples, error) ? g_steal_pointer(&batch) : NULL;
+    return sound && (g_str_equal(upload->modality, "image") || check_ids(batch->samples, error))
+               ? g_steal_pointer(&batch)
+               : NULL;
 }
 
 static bool apply_sheet(const Upload *upload, const File *file, size_t n_files, GPtrArray *samples, GError **error)
@@ -237,6 +255,17 @@ static bool apply_fields(const json_t *options, GPtrArray *samples, GError **err
     return true;
 }
 
+static bool settle_images(const Upload *upload, const GPtrArray *sheets, Batch *batch, GError **error)
+{
+    if (!g_str_equal(upload->modality, "image"))
+        return !json_object_get(upload->options, "wavelengths") ||
+               fail(error, ERROR_INVALID, "the field `wavelengths` is for images");
+    g_autoptr(Table) sheet =
+        sheets->len > 0 ? table_read(((const File *)sheets->pdata[0])->bytes, upload->options, NULL) : NULL;
+    return fields_of_view_merge(batch, sheet, json_object_get(upload->options, "sample"), error) &&
+           check_ids(batch->samples, error);
+}
+
 static bool settle_panel(const Upload *upload, Batch *batch, GError **error)
 {
     const json_t *covariates = json_object_get(upload->options, "covariates");
@@ -254,7 +283,7 @@ Batch *upload_read(const Upload *upload, GError **error)
     g_autoptr(GPtrArray) data = files_in_part(files, "data");
     g_autoptr(GPtrArray) sheets = files_in_part(files, "samples");
     g_autoptr(Batch) batch = sort_files(files, data, sheets, error) ? read_files(upload, data, error) : NULL;
-    if (!batch)
+    if (!batch || !settle_images(upload, sheets, batch, error))
         return NULL;
     batch->independent = json_get_flag(upload->options, "independent");
     bool sound = (sheets->len == 0 || apply_sheet(upload, sheets->pdata[0], data->len, batch->samples, error)) &&

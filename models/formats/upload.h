@@ -12,6 +12,7 @@
     {"date_order", PARAM_TEXT, "The order of dates such as 01/02/2024.", .choices = "dmy mdy"}, \
     {"rows", PARAM_TEXT, "What the rows of a matrix are; by default the emission, or genes.", \
      .choices = "emission excitation genes features samples"}, \
+    {"wavelengths", PARAM_TEXT, "Of an image's channels, where its file has none: a list, or FIRST:STEP.", .high = 2e5}, \
     {"covariates", PARAM_TEXTS, .help = "Columns of a panel that describe the samples, with commas between them."}, \
     {"label_from", PARAM_TEXT, .help = "The covariate, such as a GEO characteristic, that holds the label."}, \
     {"subject_from", PARAM_TEXT, .help = "The one that holds the subject."}

@@ -12,10 +12,12 @@
     X(logistic_learner) \
     X(mlp_learner) \
     X(naive_bayes_learner) \
+    X(pls_learner) \
     X(pls_da_learner) \
     X(qda_learner) \
     X(random_forest_learner) \
-    X(svm_learner)
+    X(svm_learner) \
+    X(svr_learner)
 // clang-format on
 
 LEARNERS(METHOD_DECLARATION)

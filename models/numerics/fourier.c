@@ -84,3 +84,47 @@ double fourier_shift(const Fourier *fourier, const double *signal, const double 
     double shift = (double)best - (double)size + (bend < 0 ? 0.5 * (before - after) / bend : 0);
     return CLAMP(shift, -(double)reach, (double)reach);
 }
+
+struct Filters {
+    Fourier *fourier;
+    size_t count, terms;
+    fftw_complex *responses;
+};
+
+Filters *filters_new(const Matrix *taps)
+{
+    Fourier *fourier = fourier_new((taps->cols + 1) / 2);
+    size_t terms = fourier->padded / 2 + 1;
+    Filters *filters = g_new(Filters, 1);
+    *filters = (Filters){fourier, taps->rows, terms, g_new(fftw_complex, taps->rows * terms)};
+    g_autofree double *wrapped = g_new0(double, fourier->padded);
+    for (size_t f = 0; f < taps->rows; f++) {
+        for (size_t k = 0; k < taps->cols; k++)
+            wrapped[(fourier->padded + fourier->n - 1 - k) % fourier->padded] =
+                matrix_row(taps, f)[k] / (double)fourier->padded;
+        fftw_execute_dft_r2c(fourier->forward, wrapped, filters->responses + f * terms);
+    }
+    return filters;
+}
+
+void filters_free(Filters *filters)
+{
+    fourier_free(filters->fourier);
+    g_free(filters->responses);
+    g_free(filters);
+}
+
+void filters_apply(const Filters *filters, const double *signal, double *out)
+{
+    const Fourier *fourier = filters->fourier;
+    g_autofree double *real = memcpy(g_new0(double, fourier->padded), signal, fourier->n * sizeof *signal);
+    g_autofree fftw_complex *spectrum = g_new(fftw_complex, 2 * filters->terms);
+    fftw_complex *filtered = spectrum + filters->terms;
+    fftw_execute_dft_r2c(fourier->forward, real, spectrum);
+    for (size_t f = 0; f < filters->count; f++) {
+        for (size_t k = 0; k < filters->terms; k++)
+            filtered[k] = spectrum[k] * filters->responses[f * filters->terms + k];
+        fftw_execute_dft_c2r(fourier->backward, filtered, real);
+        memcpy(out + f * fourier->n, real, fourier->n * sizeof *out);
+    }
+}

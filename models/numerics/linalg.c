@@ -77,6 +77,14 @@ Matrix *transpose_product(const Matrix *a, const Matrix *b)
     return multiply(a, true, b, false);
 }
 
+float *floats_by_transpose(const float *a, size_t a_rows, const float *b, size_t b_rows, size_t length)
+{
+    float *c = g_new(float, a_rows *b_rows);
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)a_rows, (int)b_rows, (int)length, 1, a, (int)length, b,
+                (int)length, 0, c, (int)b_rows);
+    return c;
+}
+
 static Matrix *gram(const Matrix *a, bool of_columns)
 {
     size_t n = of_columns ? a->cols : a->rows;
@@ -166,6 +174,30 @@ Matrix *svd_directions(const Svd *svd, size_t count)
         fix_sign(direction, matrix->cols);
     }
     return directions;
+}
+
+Matrix *principal_scores(const Matrix *rows, size_t count)
+{
+    Matrix *centred = matrix_copy(rows);
+    matrix_free(centre_columns(centred));
+    g_autoptr(Svd) svd = svd_of(centred, NULL);
+    Matrix *scores = matrix_new(count, rows->rows);
+    g_autoptr(Matrix) directions = svd && svd->rank > 0 ? svd_directions(svd, MIN(svd->rank, count)) : NULL;
+    g_autoptr(Matrix) found = directions ? product_by_transpose(directions, centred) : NULL;
+    if (found)
+        memcpy(scores->data, found->data, matrix_bytes(found));
+    return scores;
+}
+
+Matrix *nearest_orthogonal(const Matrix *matrix)
+{
+    int n = (int)matrix->rows;
+    g_autoptr(Matrix) left = matrix_copy(matrix);
+    g_autoptr(Matrix) right = matrix_new(matrix->rows, matrix->rows);
+    g_autoptr(Matrix) values = matrix_new(2, matrix->rows);
+    LAPACKE_dgesvd(LAPACK_COL_MAJOR, 'O', 'S', n, n, left->data, n, values->data, NULL, n, right->data, n,
+                   matrix_row(values, 1));
+    return product(right, left);
 }
 
 Matrix *least_squares_weights(const Matrix *basis, GError **error)

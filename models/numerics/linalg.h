@@ -26,6 +26,8 @@ Matrix *product(const Matrix *a, const Matrix *b);
 Matrix *product_by_transpose(const Matrix *a, const Matrix *b);
 Matrix *transpose_product(const Matrix *a, const Matrix *b);
 
+/* a b' in single precision, for g_free. Both have rows of `length` values. */
+float *floats_by_transpose(const float *a, size_t a_rows, const float *b, size_t b_rows, size_t length);
 /* a a', the inner products of the rows, and a' a, those of the columns. */
 Matrix *row_gram(const Matrix *a);
 Matrix *column_gram(const Matrix *a);
@@ -56,6 +58,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Svd, svd_free)
 
 /* The first `count` directions, one in each row, with fixed signs. `count` is at most the rank. */
 Matrix *svd_directions(const Svd *svd, size_t count);
+
+/* A row for each of the first `count` principal components, with the rows' scores; zeros beyond their rank. */
+Matrix *principal_scores(const Matrix *rows, size_t count);
+/* The orthogonal matrix that is nearest to a square one. */
+Matrix *nearest_orthogonal(const Matrix *matrix);
 
 /* For k basis functions in the rows, the k rows whose dot products with a signal are its least-squares
  * coefficients. Fails where the functions are linearly dependent. */

@@ -92,6 +92,20 @@ static size_t *match_names(const Layout *from, const Layout *to, GError **error)
                            to->width, to->names[0], from->names[0]);
 }
 
+static bool check_channels(const Layout *from, const Layout *to, GError **error)
+{
+    const Axis *wanted = &to->axes[0];
+    if (from->width != to->width)
+        return fail(error, ERROR_AXIS, "it has %zu channels, but %zu are needed, from %g to %g", from->width, to->width,
+                    wanted->at[0], wanted->at[wanted->n - 1]);
+    double tolerance = IMAGE_GRID_TOLERANCE * axis_spacing(wanted);
+    for (size_t c = 0; c < wanted->n; c++)
+        if (fabs(from->axes[0].at[c] - wanted->at[c]) > tolerance)
+            return fail(error, ERROR_AXIS, "its grid of wavelengths has a channel at %g, where %g is needed",
+                        from->axes[0].at[c], wanted->at[c]);
+    return true;
+}
+
 Resampler *resampler_new(const Layout *from, const Layout *to, const Layout *reference, GError **error)
 {
     g_autoptr(Resampler) resampler = g_new0(Resampler, 1);
@@ -100,6 +114,8 @@ Resampler *resampler_new(const Layout *from, const Layout *to, const Layout *ref
     resampler->rows = to->width / resampler->columns;
     if (layout_equal(from, to))
         return g_steal_pointer(&resampler);
+    if (to->kind == LAYOUT_IMAGE)
+        return check_channels(from, to, error) ? g_steal_pointer(&resampler) : NULL;
     if (to->names)
         return (resampler->sources = match_names(from, to, error)) ? g_steal_pointer(&resampler) : NULL;
     resampler->taps[0] = g_new0(Tap, resampler->rows);

@@ -1,5 +1,5 @@
 /* Moves rows from one grid to another by linear interpolation. Nothing is extrapolated. Features are matched by
- * name, and those that are absent become missing. */
+ * name, and those that are absent become missing. Images are never resampled: their channels have to agree. */
 #pragma once
 
 #include "models/base/layout.h"

@@ -57,17 +57,10 @@ static float *joint_affinities(const Matrix *rows, double perplexity)
 
 static Matrix *first_map(const Matrix *rows, Random random)
 {
-    Matrix *centred = matrix_copy(rows);
-    matrix_free(centre_columns(centred));
-    g_autoptr(Svd) svd = svd_of(centred, NULL);
-    size_t rank = svd ? MIN(svd->rank, 2) : 0;
-    g_autoptr(Matrix) directions = rank ? svd_directions(svd, rank) : NULL;
-    g_autoptr(Matrix) scores = rank ? product_by_transpose(directions, centred) : NULL;
-    Matrix *map = matrix_new(2, rows->rows);
-    for (size_t cell = 0; cell < 2 * rows->rows; cell++)
-        map->data[cell] = 1e-6 * random_normal(&random);
-    if (scores)
-        add_scaled(map->data, 1e-4 / sqrt(svd->squares->data[0] / (double)rows->rows), scores->data, rank * rows->rows);
+    Matrix *map = principal_scores(rows, 2);
+    double spread = fmax(sqrt(dot(map->data, map->data, map->cols) / (double)map->cols), 1e-300);
+    for (size_t cell = 0; cell < 2 * map->cols; cell++)
+        map->data[cell] = 1e-4 * map->data[cell] / spread + 1e-6 * random_normal(&random);
     return map;
 }
 

@@ -101,8 +101,7 @@ static json_t *read_about(const json_t *metadata, GError **error)
         if (!text || json_object_set_new(about, about_keys[k], json_parse(text, strlen(text), NULL)) != 0)
             return fail_null(error, ERROR_INVALID, "its `%s` is missing or broken", about_keys[k]);
     }
-    if (json_unpack(about, "{s[ss] s{} s{} s{}}", "classes", &(const char *){0}, &(const char *){0}, "declared",
-                    "merit", "recipe") != 0)
+    if (json_unpack(about, "{s[s] s{} s{} s{}}", "classes", &(const char *){0}, "declared", "merit", "recipe") != 0)
         return fail_null(error, ERROR_INVALID, "its classes, declarations, merit or recipe have the wrong form");
     return g_steal_pointer(&about);
 }

@@ -1,7 +1,5 @@
 #include "models/pipeline/chain.h"
 
-#include "models/numerics/linalg.h"
-
 GPtrArray *chain_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)stage_free);
@@ -39,21 +37,4 @@ Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t can
             return NULL;
     }
     return g_steal_pointer(&current);
-}
-
-bool chain_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *scores,
-                 GError **error)
-{
-    Member current = *member;
-    g_autoptr(Matrix) rows = NULL;
-    for (size_t s = 0; s < n; s++) {
-        g_autoptr(Matrix) input UNUSED = g_steal_pointer(&rows);
-        current.rows = rows = stage_apply(stages[s], &current, remarks, error);
-        if (!rows)
-            return false;
-    }
-    memset(scores, 0, current.rows->cols * sizeof *scores);
-    for (size_t r = 0; r < current.rows->rows; r++)
-        add_scaled(scores, 1 / (double)current.rows->rows, matrix_row(current.rows, r), current.rows->cols);
-    return true;
 }

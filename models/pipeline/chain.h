@@ -17,7 +17,3 @@ Stage *part_fit(const Recipe *recipe, size_t part, size_t candidate, const Cohor
  * step among them makes of the cohort; that may be a view of it. A learner is fitted but not applied. */
 Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t candidate, const Cohort *training,
                   Random random, GError **error);
-
-/* Takes a member through stages that end with a learner, and averages its rows' scores. */
-bool chain_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *scores,
-                 GError **error);

@@ -4,6 +4,8 @@
 #include "models/pipeline/screening.h"
 #include "models/stats/splits.h"
 
+#include <math.h>
+
 enum { LEFT_OUT = -1 };
 
 static GHashTable *text_table_new(GDestroyNotify free_value)
@@ -35,9 +37,10 @@ bool specimen_precedes(const GPtrArray *specimen, const GPtrArray *other)
            strverscmp(visit + stem, other_visit + stem) < 0;
 }
 
-static bool is_labelled_subject(const GPtrArray *specimen)
+static bool is_labelled_subject(const GPtrArray *specimen, const char *target)
 {
-    return specimen_field(specimen, FIELD_LABEL) && !sample_is_control(specimen->pdata[0]);
+    return (target ? specimen_covariate(specimen, target) != NULL : specimen_field(specimen, FIELD_LABEL) != NULL) &&
+           !sample_is_control(specimen->pdata[0]);
 }
 
 /* Without a `visit`, the day of collection tells a subject's visits apart. */
@@ -51,25 +54,28 @@ static bool same_visit(const GPtrArray *specimen, const GPtrArray *other)
 }
 
 /* The class of each specimen, or LEFT_OUT. */
-static int *assign_classes(const Design *design, const json_t *classes, bool first_visits)
+static int *assign_classes(const Design *design, const json_t *classes, const json_t *request)
 {
+    const char *target = json_get_text(request, "target");
+    bool first_visits = g_strcmp0(json_get_text(request, "visits"), "all") != 0;
     const GPtrArray *specimens = design->specimens;
     g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < specimens->len; i++) {
         GPtrArray *specimen = specimens->pdata[i];
         const GPtrArray *earlier = g_hash_table_lookup(first, specimen_subject(specimen));
-        if (is_labelled_subject(specimen) && (!earlier || specimen_precedes(specimen, earlier)))
+        if (is_labelled_subject(specimen, target) && (!earlier || specimen_precedes(specimen, earlier)))
             g_hash_table_insert(first, (char *)specimen_subject(specimen), specimen);
     }
     int *assigned = g_new0(int, specimens->len);
     size_t later = 0;
     for (size_t i = 0; i < specimens->len; i++) {
         const GPtrArray *specimen = specimens->pdata[i];
-        bool labelled = is_labelled_subject(specimen);
+        bool labelled = is_labelled_subject(specimen, target);
         bool is_later =
             labelled && first_visits && !same_visit(specimen, g_hash_table_lookup(first, specimen_subject(specimen)));
-        assigned[i] =
-            labelled && !is_later ? labels_class_of(classes, specimen_field(specimen, FIELD_LABEL)) : LEFT_OUT;
+        assigned[i] = !labelled || is_later ? LEFT_OUT
+                      : target              ? 0
+                                            : labels_class_of(classes, specimen_field(specimen, FIELD_LABEL));
         later += is_later;
     }
     if (later > 0)
@@ -109,7 +115,7 @@ static Cohort *gather_cohort(const Batch *dataset, const GPtrArray *specimens, c
                 "dataset with a `subject` column, or with independent=true if each sample is another person",
                 sample_name(specimen->pdata[0]));
         size_t subject = number_of(subjects, g_strdup(specimen_subject(specimen)));
-        cohort->members[cohort->n] = (Member){specimen, subject, subject, assigned[i], NULL};
+        cohort->members[cohort->n] = (Member){specimen, subject, subject, assigned[i], NULL, 0};
         attach_rows(cohort, cohort->n++);
     }
     return g_steal_pointer(&cohort);
@@ -183,16 +189,53 @@ static Design *design_start(const Batch *dataset, const json_t *request, GError 
     return design->specimens ? g_steal_pointer(&design) : NULL;
 }
 
+static bool read_targets(Cohort *cohort, const char *target, GError **error)
+{
+    bool varies = false;
+    for (Member *member = cohort->members; member < cohort->members + cohort->n; member++) {
+        const json_t *value = specimen_covariate(member->specimen, target);
+        member->target = json_number_value(value);
+        for (size_t r = 0; r < member->specimen->len; r++) {
+            const json_t *own = sample_covariate(member->specimen->pdata[r], target);
+            if (own &&
+                !(json_is_number(own) && json_number_value(own) == member->target && fabs(member->target) < 1e30))
+                return fail(error, ERROR_INVALID,
+                            "the `target` of sample %s is not a number, or differs from its replicates'; leave unknown "
+                            "values empty",
+                            sample_name(member->specimen->pdata[r]));
+        }
+        varies |= member->target != cohort->members[0].target;
+    }
+    if (cohort->n == 0)
+        return fail(
+            error, ERROR_INVALID,
+            "`target` names `%s`, which is no covariate of any sample; a panel's column becomes one by `covariates`",
+            target);
+    return varies || fail(error, ERROR_INVALID, "the `target` is the same for everyone");
+}
+
+/* A regression has one class, which is named after its target. */
+static json_t *resolve_classes(json_t *counts, const json_t *request, GError **error)
+{
+    json_t *target = json_object_get(request, "target");
+    if (target && (json_object_get(request, "positive") || json_object_get(request, "negative") ||
+                   json_object_get(request, "classes")))
+        return fail_null(error, ERROR_INVALID, "give `target` for a regression, or labels for classes, but not both");
+    return target ? json_pack("[[O]]", target) : labels_resolve_classes(counts, request, error);
+}
+
 Design *design_new(const Batch *dataset, const json_t *request, const char *group_by, GError **error)
 {
-    g_autoptr(json_t) counts = labels_count_subjects(dataset->samples);
-    g_autoptr(json_t) classes = labels_resolve_classes(counts, request, error);
+    const char *target = json_get_text(request, "target");
+    g_autoptr(json_t) counts = target ? json_object() : labels_count_subjects(dataset->samples);
+    g_autoptr(json_t) classes = resolve_classes(counts, request, error);
     g_autoptr(Design) design = classes ? design_start(dataset, request, error) : NULL;
     if (!design)
         return NULL;
-    g_autofree int *assigned = assign_classes(design, classes, g_strcmp0(json_get_text(request, "visits"), "all") != 0);
+    g_autofree int *assigned = assign_classes(design, classes, request);
     design->cohort = gather_cohort(dataset, design->specimens, assigned, true, error);
     if (!design->cohort || !screen_missing(design->cohort, error) ||
+        (target && !read_targets(design->cohort, target, error)) ||
         (group_by && !g_str_equal(group_by, "subject") && !assign_groups(design->cohort, group_by, error)))
         return NULL;
     screen_duplicates(design->cohort, design->warnings);

@@ -25,8 +25,8 @@ typedef struct {
     json_t *warnings;
 } Design;
 
-/* `request` holds CLASS_PARAMS, and may hold `classes` and `visits`. `group_by` may be NULL. The design borrows the
- * dataset. */
+/* `request` holds CLASS_PARAMS, and may hold `classes`, `target` and `visits`. `group_by` may be NULL. The design
+ * borrows the dataset. */
 Design *design_new(const Batch *dataset, const json_t *request, const char *group_by, GError **error);
 
 /* Every specimen but the controls and those in EXCLUDE_PARAM, all in class 0. */

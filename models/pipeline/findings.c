@@ -1,11 +1,12 @@
 #include "models/pipeline/findings.h"
 
+#include "models/numerics/neighbours.h"
 #include "models/stats/hypothesis.h"
 #include "models/stats/merit.h"
 
 #include <math.h>
 
-enum { MOST_TABULATED_FEATURES = 200 };
+enum { MOST_TABULATED_FEATURES = 200, MOST_LISTED_CANDIDATES = 2000, BEST_CANDIDATES = 100 };
 
 /* Each subject's mean of the values, over its members that have the label, are kept and are not NaN. */
 static GArray *subject_means(const Cohort *cohort, const double *values, int label, const bool *keep)
@@ -66,11 +67,8 @@ json_t *findings_group_means(const Cohort *features, const char *const *classes)
 json_t *findings_class_means(const Cohort *cohort, const char *const *classes)
 {
     json_t *means = json_object();
-    g_autofree bool *in_class = g_new(bool, cohort->n);
     for (int label = 0; classes[label]; label++) {
-        for (size_t i = 0; i < cohort->n; i++)
-            in_class[i] = cohort->members[i].label == label;
-        g_autoptr(Cohort) members = cohort_select(cohort, in_class);
+        g_autoptr(Cohort) members = cohort_of_class(cohort, label);
         g_autoptr(Matrix) mean = cohort_mean(members);
         json_object_set_new(means, classes[label], layout_values_to_json(cohort->layout, mean->data));
     }
@@ -129,19 +127,43 @@ json_t *findings_score_against(const Predictions *predictions, const Levels *lev
     return json_pack("{ss so}", "covariate", levels->covariate, "within", within);
 }
 
+/* Of a large search, those that a fold chose, and the best of the rest. */
+static bool *mark_listed(const Recipe *recipe, const Validation *validation)
+{
+    const Trial *trials = validation->final->trials;
+    g_autofree double *weakness = g_new(double, recipe->n_candidates);
+    bool *listed = g_new(bool, recipe->n_candidates);
+    for (size_t c = 0; c < recipe->n_candidates; c++) {
+        listed[c] = recipe->n_candidates <= MOST_LISTED_CANDIDATES || validation->chosen[c] > 0 ||
+                    c == validation->final->candidate;
+        weakness[c] =
+            (isnan(trials[c].grade) ? 0 : -1e6 * trials[c].grade) +
+            (isnan(trials[c].davies_bouldin) ? (isnan(trials[c].grade) ? INFINITY : 0) : trials[c].davies_bouldin);
+    }
+    size_t best[BEST_CANDIDATES];
+    for (size_t k = lowest_of(weakness, recipe->n_candidates, BEST_CANDIDATES, best); k-- > 0;)
+        listed[best[k]] = true;
+    return listed;
+}
+
 json_t *findings_search(const Recipe *recipe, const Validation *validation)
 {
-    const Matrix *table = validation->final->search_table;
-    if (!table)
+    const Trial *trials = validation->final->trials;
+    if (!trials)
         return NULL;
+    g_autofree bool *listed = mark_listed(recipe, validation);
     json_t *candidates = json_array();
-    for (size_t c = 0; c < table->rows; c++)
-        json_array_append_new(candidates, json_pack("{so so so so}", "values", recipe_describe_candidate(recipe, c),
-                                                    "inner_auc", json_figure(matrix_row(table, c)[0]), "inner_loss",
-                                                    json_figure(matrix_row(table, c)[1]), "folds_that_chose_it",
-                                                    json_count(validation->chosen[c])));
-    return json_pack("{so so}", "chosen", recipe_describe_candidate(recipe, validation->final->candidate), "candidates",
-                     candidates);
+    for (size_t c = 0; c < recipe->n_candidates; c++)
+        if (listed[c])
+            json_array_append_new(
+                candidates,
+                json_pack("{so so so so* so}", "values", recipe_describe_candidate(recipe, c),
+                          cohort_regresses(validation->predictions->cohort) ? "inner_r_squared" : "inner_auc",
+                          json_figure(trials[c].grade), "inner_loss", json_figure(trials[c].loss), "davies_bouldin",
+                          isnan(trials[c].davies_bouldin) ? NULL : json_figure(trials[c].davies_bouldin),
+                          "folds_that_chose_it", json_count(validation->chosen[c])));
+    return json_pack("{so so so}", "chosen", recipe_describe_candidate(recipe, validation->final->candidate),
+                     "n_candidates", json_count(recipe->n_candidates), "candidates", candidates);
 }
 
 static json_t *count_biotypes(const Layout *layout)
@@ -159,9 +181,7 @@ json_t *findings_selection(const GPtrArray *stages, const Validation *validation
         return json_object();
     const Layout *offered = selector->in;
     const Layout *chosen = selector->out;
-    double folds = 0;
-    for (size_t c = 0; c < (validation->final->search_table ? validation->final->search_table->rows : 1); c++)
-        folds += (double)validation->chosen[c];
+    double folds = (double)validation->folds;
     json_t *selected = json_array();
     for (size_t j = 0; j < chosen->width; j++) {
         json_t *entry = layout_describe_feature(chosen, j);
@@ -177,8 +197,9 @@ json_t *findings_selection(const GPtrArray *stages, const Validation *validation
 
 json_t *findings_comparison(const Recipe *recipe, const Validation *validation, const char *const *classes)
 {
-    static const char *const figures[] = {"auc", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv",
-                                          "f1",  "mcc"};
+    static const char *const figures[] = {
+        "auc", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "f1",
+        "mcc", "r",        "r_squared",         "rmse",        "mae"};
     const Part *learner = recipe_learner(recipe);
     json_t *table = validation->rivals->len > 0 ? json_array() : NULL;
     for (size_t option = 0; option < validation->rivals->len; option++) {

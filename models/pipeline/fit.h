@@ -1,26 +1,18 @@
 /* Fitting a recipe on one set of training subjects, searches included. Nothing here sees any other subject. */
 #pragma once
 
-#include "models/pipeline/chain.h"
-#include "models/pipeline/plan.h"
+#include "models/pipeline/search.h"
 #include "models/stats/calibration.h"
-
-/* What is left to do once the recipe's fixed parts have run. */
-typedef struct {
-    const Recipe *recipe;
-    const Plan *plan;
-    size_t first; /* part */
-} Problem;
 
 typedef struct {
     size_t candidate;
-    GPtrArray *stages;    /* from the problem's first part to the learner */
-    Cohort *features;     /* the training cohort as the learner saw it; it must not outlive that cohort */
-    Cohort *staged;       /* what the search saw, which `features` may be a view of */
-    Matrix *search_table; /* each candidate's inner AUC and loss, or NULL without a search */
+    GPtrArray *stages; /* from the problem's first part to the learner */
+    Cohort *features;  /* the training cohort as the learner saw it; it must not outlive that cohort */
+    Cohort *staged;    /* what the search saw, which `features` may be a view of */
+    Trial *trials;     /* of each candidate, or NULL without a search */
 } Fit;
 
-/* Chooses the candidate with the best AUC over the inner folds, ties going to the lower log loss, and fits it. */
+/* Chooses a candidate as the plan says, and fits it. */
 Fit *fit_new(const Problem *problem, const Cohort *training, Random random, GError **error);
 void fit_free(Fit *fit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fit, fit_free)

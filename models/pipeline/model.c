@@ -81,6 +81,10 @@ json_t *model_card(const Model *model)
     json_t *card = json_pack("{ss sO sO so sO sO}", "modality", model_modality(model), "recipe",
                              json_object_get(about, "recipe"), "classes", classes, "needs", needs, "declared",
                              json_object_get(about, "declared"), "merit", json_object_get(about, "merit"));
+    if (json_array_size(classes) == 1) {
+        json_object_set(card, "target", json_array_get(classes, 0));
+        json_object_del(card, "classes");
+    }
     if (json_array_size(classes) == 2)
         json_object_update_new(card, json_pack("{sO sO s{sf so}}", "positive", json_array_get(classes, 1), "negative",
                                                json_array_get(classes, 0), "threshold", "probability", 0.5, "score",
@@ -137,6 +141,11 @@ static Matrix *align_replicates(const Model *model, const GPtrArray *specimen, j
 json_t *model_describe_scores(const Model *model, const double *scores, const double *probabilities)
 {
     const json_t *classes = json_object_get(model->about, "classes");
+    double reach =
+        json_get_number(json_object_get(json_object_get(model->about, "merit"), "prediction_interval"), "reach");
+    if (json_array_size(classes) == 1)
+        return json_pack("{so so s{so so}}", "score", json_figure(*scores), "prediction", json_figure(*scores),
+                         "interval", "low", json_figure(*scores - reach), "high", json_figure(*scores + reach));
     if (json_array_size(classes) == 2)
         return json_pack("{so so}", "score", json_figure(*scores), "probability", json_figure(*probabilities));
     json_t *described = json_pack("{s{} s{}}", "scores", "probabilities");
@@ -206,17 +215,24 @@ json_t *model_score(const Model *model, const GPtrArray *specimen, GError **erro
     g_autofree double *scores = g_new0(double, width);
     g_autofree double *probabilities = g_new0(double, width);
     g_autoptr(GError) refusal = NULL;
-    if (!chain_score((const Stage *const *)stages->pdata, stages->len, &(Member){.specimen = specimen, .rows = rows},
-                     (Remarks){flags, details}, scores, &refusal))
+    GData *notes = NULL;
+    bool scored =
+        stages_score((const Stage *const *)stages->pdata, stages->len, &(Member){.specimen = specimen, .rows = rows},
+                     (Remarks){flags, details, &notes}, scores, &refusal);
+    g_datalist_clear(&notes);
+    if (!scored)
         return refuse(g_steal_pointer(&refusal), flags, details, error);
     name_votes(classes, details);
-    if (json_has_flag(flags, FLAG_UNLIKE_TRAINING) || json_has_flag(flags, FLAG_TOO_MUCH_MISSING))
+    if (json_has_flag(flags, FLAG_UNLIKE_TRAINING) || json_has_flag(flags, FLAG_TOO_MUCH_MISSING) ||
+        json_has_flag(flags, FLAG_TOO_FEW_KERNELS))
         return indeterminate(flags, details);
     calibration_apply(model->calibration, scores, width, probabilities);
-    size_t called = (size_t)call_from(probabilities, width);
+    size_t called = json_array_size(classes) > 1 ? (size_t)call_from(probabilities, width) : 0;
     json_t *result = json_pack("{so so sO sO sO}", "score", json_figure(scores[called % width]), "probability",
                                json_figure(probabilities[called % width]), "call", json_array_get(classes, called),
                                "flags", flags, "details", details);
     json_object_update_new(result, model_describe_scores(model, scores, probabilities));
+    if (json_array_size(classes) == 1)
+        json_object_update_new(result, json_pack("{sn sn}", "probability", "call"));
     return result;
 }

@@ -14,7 +14,8 @@ typedef struct {
                                 NULL for none */
     bool *used;              /* marks the features of its needs that reach the learner; NULL where all do */
     bool *decisive;          /* where all do, marks those that a step selected; NULL where none does */
-    json_t *about; /* "recipe" without searches, "layout", "classes" (negative first), "declared" and "merit" */
+    json_t *about; /* "recipe" without searches, "layout", "classes" (negative first, or the target alone), "declared"
+                      and "merit" */
 } Model;
 
 /* Takes the stages and `about`. Models are counted by reference. */
@@ -36,7 +37,8 @@ json_t *model_card(const Model *model);
 /* Fails, saying why, where the upload declares another assay, specimen type, unit or scale than the model's. */
 bool model_accepts(const Model *model, const Batch *batch, GError **error);
 
-/* {"score", "probability"}, or for more than two classes "scores" and "probabilities" by class. */
+/* {"score", "probability"}, or for more than two classes "scores" and "probabilities" by class; for a target, "score",
+ * "prediction" and "interval". */
 json_t *model_describe_scores(const Model *model, const double *scores, const double *probabilities);
 
 /* {"score", "probability", "call", "flags", "details"} for the replicates of one specimen. It is

@@ -12,8 +12,9 @@ const Param plan_params[] = {
     {"inner_folds", PARAM_INTEGER, "Folds within each training fold, for searches and calibration.", "5", .low = 2,
      .high = 20},
     {"search", PARAM_TEXT,
-     "`nested` refits every step in the inner folds; `staged` fits those before the search once in each training fold.",
-     "\"nested\"", .choices = "nested staged"},
+     "`nested` refits every step in the inner folds; `staged` fits those before the search once in each training fold; "
+     "`ranked` does that with every step, and refits only the learner.",
+     "\"nested\"", .choices = "nested staged ranked"},
     {"calibration", PARAM_TEXT,
      "`nested` refits within each fold to place the threshold; `boundary` saves that and keeps the learner's own.",
      "\"nested\"", .choices = "nested boundary"},
@@ -40,6 +41,7 @@ Plan *plan_parse(const json_t *defaults, const json_t *requested, GError **error
         (json_object_get(defaults, "repeats") && g_strcmp0(json_get_text(defaults, "method"), method) == 0);
     if (scheme == SCHEME_LEAVE_ONE_OUT || (scheme == SCHEME_HOLD_OUT && !asks_for_repeats))
         json_object_set_new(fields, "repeats", json_integer(1));
+    const char *search = json_get_text(fields, "search");
     Plan plan = {
         .fields = fields,
         .scheme = scheme,
@@ -49,7 +51,9 @@ Plan *plan_parse(const json_t *defaults, const json_t *requested, GError **error
         .inner_folds = json_get_count(fields, "inner_folds"),
         .test_fraction = json_get_number(fields, "test_fraction"),
         .nested_calibration = g_str_equal(json_get_text(fields, "calibration"), "nested"),
-        .staged_search = g_str_equal(json_get_text(fields, "search"), "staged"),
+        .search = g_str_equal(search, "nested")   ? SEARCH_NESTED
+                  : g_str_equal(search, "staged") ? SEARCH_STAGED
+                                                  : SEARCH_RANKED,
         .group_by = json_get_text(fields, "group_by"),
     };
     return g_memdup2(&plan, sizeof plan);

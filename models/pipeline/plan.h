@@ -10,7 +10,8 @@ typedef struct {
     Scheme scheme;
     size_t folds, repeats, permutations, inner_folds;
     double test_fraction;
-    bool nested_calibration, staged_search;
+    bool nested_calibration;
+    enum { SEARCH_NESTED, SEARCH_STAGED, SEARCH_RANKED } search;
     const char *group_by; /* or NULL */
 } Plan;
 

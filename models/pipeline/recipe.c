@@ -48,7 +48,7 @@ static bool expand_settings(Part *part, Option option, size_t room, GError **err
     json_t *value = NULL;
     json_object_foreach (option.params, name, value)
         count = MIN(count * MAX(json_array_size(param_candidates(value)), 1), LIMIT_CANDIDATES + 1);
-    if (part->settings->len + count > room)
+    if (part->settings->len + count > MIN(room, LIMIT_CANDIDATES))
         return fail(error, ERROR_INVALID, "the searches combine to more than %zu candidates", LIMIT_CANDIDATES);
     for (size_t s = 0; s < count; s++) {
         Setting setting = {option.method, json_copy(option.params), part->options->len - 1};
@@ -75,7 +75,7 @@ static bool add_option(Recipe *recipe, const char *kind, const json_t *entry, GE
         return fail_within(error, "%s %s: ", kind, option.method->name);
     Part *part = &recipe->parts[recipe->n_parts - 1];
     g_array_append_val(part->options, option);
-    return expand_settings(part, option, LIMIT_CANDIDATES / recipe->n_candidates, error);
+    return expand_settings(part, option, LIMIT_RANKED_CANDIDATES / recipe->n_candidates, error);
 }
 
 static bool add_part(Recipe *recipe, const char *kind, const json_t *entry, GError **error)
@@ -131,6 +131,26 @@ static bool apply_overrides(json_t *source, const json_t *overrides, GError **er
     return true;
 }
 
+/* Where no step says what to make of an image's pixels, it is their mean spectrum, after any masks. */
+static void read_pixels_first(json_t *fields)
+{
+    json_t *given = json_object_get(fields, "steps");
+    if (g_strcmp0(json_get_text(fields, "modality"), "image") != 0 || (given && !json_is_array(given)))
+        return;
+    json_t *steps = given ? json_copy(given) : json_array();
+    json_object_set_new(fields, "steps", steps);
+    size_t masks = 0;
+    while (g_strcmp0(json_get_text(json_array_get(steps, masks), "step"), "mask") == 0)
+        masks++;
+    const char *next = json_get_text(json_array_get(steps, masks), "step");
+    const Method *method = next ? method_find(all_steps, "step", next, NULL) : NULL;
+    if (method && method->accepts == LAYOUT_IMAGE)
+        return;
+    json_array_insert_new(steps, masks, json_pack("{ss}", "step", "mean-spectrum"));
+    if (masks == 0)
+        json_array_insert_new(steps, 0, json_pack("{ss}", "step", "mask"));
+}
+
 static bool add_parts(Recipe *recipe, GError **error)
 {
     const json_t *steps = json_object_get(recipe->fields, "steps");
@@ -153,10 +173,18 @@ static bool add_parts(Recipe *recipe, GError **error)
 
 Recipe *recipe_parse(const json_t *source, const json_t *overrides, GError **error)
 {
+    return recipe_parse_for(NULL, source, overrides, error);
+}
+
+Recipe *recipe_parse_for(const char *modality, const json_t *source, const json_t *overrides, GError **error)
+{
     g_autoptr(json_t) object =
         json_is_string(source) ? load_named(json_string_value(source), error) : json_deep_copy(source);
     if (!object)
         return NULL;
+    if (g_strcmp0(modality, "image") == 0 && g_strcmp0(json_get_text(object, "modality"), "spectrum") == 0)
+        json_object_set_new(object, "modality", json_string(modality));
+    read_pixels_first(object);
     g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
     recipe->n_candidates = 1;
     recipe->has_learner = true;
@@ -171,6 +199,7 @@ Recipe *recipe_of_steps(const char *modality, json_t *steps, GError **error)
     g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
     recipe->n_candidates = 1;
     recipe->fields = json_pack("{ss ss sO}", "modality", modality, "replicates", "average", "steps", steps);
+    read_pixels_first(recipe->fields);
     if (!add_parts(recipe, error))
         return NULL;
     return recipe->n_candidates == 1

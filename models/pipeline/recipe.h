@@ -34,6 +34,8 @@ typedef struct {
 /* From a recipe's name or object. `overrides`, if given, maps "method.parameter" to a value. */
 Recipe *recipe_parse(const json_t *source, const json_t *overrides, GError **error);
 
+/* The same for a dataset of that modality: a recipe for spectra serves images too, by their mean spectra. */
+Recipe *recipe_parse_for(const char *modality, const json_t *source, const json_t *overrides, GError **error);
 /* Steps alone, after the averaging of replicates, and without searches. */
 Recipe *recipe_of_steps(const char *modality, json_t *steps, GError **error);
 

@@ -87,6 +87,14 @@ static void warn_of_outliers(Review review)
                          outliers);
 }
 
+size_t chain_first_reviewed(const GPtrArray *stages, size_t wanted)
+{
+    for (size_t s = 0; s < wanted; s++)
+        if (((const Stage *)stages->pdata[s])->method->review)
+            return 0;
+    return wanted;
+}
+
 bool chain_review(const GPtrArray *stages, size_t first, Review review, GError **error)
 {
     size_t end = first;
@@ -103,8 +111,8 @@ bool chain_review(const GPtrArray *stages, size_t first, Review review, GError *
             continue;
         g_autoptr(Cohort) input = g_steal_pointer(&current);
         current = stage_apply_all(stage, input, review.members, error);
-        Review own = {input, current, json_object_get(review.findings, stage->method->name), review.members,
-                      review.warnings};
+        Review own = {input,          current,         json_object_get(review.findings, stage->method->name),
+                      review.members, review.warnings, review.classes};
         if (!current || (stage->method->review && !stage->method->review(stage, &own, error)))
             return false;
     }

@@ -59,7 +59,7 @@ void screen_duplicates(Cohort *cohort, json_t *warnings)
 
 bool screen_missing(const Cohort *cohort, GError **error)
 {
-    if (cohort->n == 0 || !cohort->members[0].rows || cohort->layout->kind == LAYOUT_SPECTRUM)
+    if (cohort->n == 0 || !cohort->members[0].rows || cohort->layout->n_axes == 1)
         return true;
     g_autoptr(Matrix) shares = cohort_missing_shares(cohort);
     for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++) {

@@ -1,5 +1,6 @@
 #include "models/pipeline/training.h"
 
+#include "models/base/limits.h"
 #include "models/pipeline/apparent.h"
 #include "models/pipeline/findings.h"
 #include "models/pipeline/missing.h"
@@ -20,6 +21,7 @@ const Param training_params[] = {
     {"visits", PARAM_TEXT, "Use each subject's first labelled visit, or all of them.", "\"first\"",
      .choices = "first all"},
     {"classes", PARAM_LIST, .help = "Instead of `positive`, for three or more: each a label or a list of labels."},
+    {"target", PARAM_TEXT, .help = "Instead of classes: the numeric covariate to predict."},
     SEED_PARAM,
     {"validation", PARAM_OBJECT, .help = "Overrides the recipe's validation."},
     {"subgroups", PARAM_LIST, .help = "Covariates, or {\"covariate\", \"cuts\"}, to report the merit by."},
@@ -74,8 +76,17 @@ static double smallest_share(const Training *training)
     double held = plan->scheme == SCHEME_HOLD_OUT
                       ? plan->test_fraction
                       : 1 / (plan->scheme == SCHEME_K_FOLD ? fmin((double)plan->folds, groups) : groups);
-    bool refits = plan->nested_calibration || (training->recipe->n_candidates > 1 && !plan->staged_search);
+    bool refits = plan->nested_calibration || (training->recipe->n_candidates > 1 && plan->search == SEARCH_NESTED);
     return (1 - held) * (refits ? 1 - 1 / (double)plan->inner_folds : 1);
+}
+
+/* A ranked search tries the steps' settings and the learner's one after the other. */
+static bool check_search(const Training *training, GError **error)
+{
+    size_t tried = training->recipe->n_candidates /
+                   (training->plan->search == SEARCH_RANKED ? recipe_learner(training->recipe)->settings->len : 1);
+    return tried <= LIMIT_CANDIDATES ||
+           fail(error, ERROR_INVALID, "the searches combine to more than %zu candidates", LIMIT_CANDIDATES);
 }
 
 Training *training_new(const Batch *dataset, const json_t *request, GError **error)
@@ -83,7 +94,8 @@ Training *training_new(const Batch *dataset, const json_t *request, GError **err
     g_autoptr(Training) training = g_new0(Training, 1);
     training->dataset = dataset;
     training->seed = json_get_count(request, "seed");
-    training->recipe = recipe_parse(json_object_get(request, "recipe"), json_object_get(request, "set"), error);
+    training->recipe =
+        recipe_parse_for(dataset->modality, json_object_get(request, "recipe"), json_object_get(request, "set"), error);
     if (!training->recipe)
         return NULL;
     const json_t *fields = training->recipe->fields;
@@ -91,12 +103,14 @@ Training *training_new(const Batch *dataset, const json_t *request, GError **err
         return fail_null(error, ERROR_INVALID, "the recipe is for the modality %s, but the dataset's is %s",
                          json_get_text(fields, "modality"), dataset->modality);
     training->plan = plan_parse(json_object_get(fields, "validation"), json_object_get(request, "validation"), error);
-    training->design = training->plan ? design_new(dataset, request, training->plan->group_by, error) : NULL;
+    training->design = training->plan && check_search(training, error)
+                           ? design_new(dataset, request, training->plan->group_by, error)
+                           : NULL;
     if (!training->design || !check_class_sizes(training, error) || !check_splits(training, error) ||
         !recipe_check(training->recipe, training->design->cohort, smallest_share(training), training->design->warnings,
                       error))
         return NULL;
-    if (training->design->cohort->n_classes > 2 && json_array_size(json_object_get(request, "subgroups")) > 0)
+    if (training->design->cohort->n_classes != 2 && json_array_size(json_object_get(request, "subgroups")) > 0)
         return fail_null(error, ERROR_INVALID, "`subgroups` are for models of two classes");
     training->subgroups = subgroups_parse(training->design->cohort, json_object_get(request, "subgroups"), error);
     return training->subgroups ? g_steal_pointer(&training) : NULL;
@@ -118,7 +132,9 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
     const Plan *plan = training->plan;
     const Cohort *cohort = training->design->cohort;
     json_t *warnings = json_copy(training->design->warnings);
-    if (!(json_get_number(json_object_get(merit, "auc"), "low") > 0.5))
+    if (cohort_regresses(cohort) && !(json_get_number(json_object_get(merit, "r_squared"), "low") > 0))
+        json_append_text(warnings, "the interval of R squared includes 0, so the model may be no better than the mean");
+    if (!cohort_regresses(cohort) && !(json_get_number(json_object_get(merit, "auc"), "low") > 0.5))
         json_append_text(warnings, "the AUC's interval includes 0.5, so the model may be no better than chance");
     for (int label = 0; classes_of(training)[label]; label++)
         if (cohort_count_subjects(cohort, label, NULL) < SMALL_CLASS)
@@ -148,7 +164,10 @@ static Model *assemble_model(const Training *training, GPtrArray *fixed, const V
     json_object_set(recipe, "validation", training->plan->fields);
     g_ptr_array_extend_and_steal(fixed, g_steal_pointer(&validation->final->stages));
     Model *model = model_new(
-        g_ptr_array_ref(fixed), calibration_fit(validation->predictions, !training->plan->nested_calibration),
+        g_ptr_array_ref(fixed),
+        cohort_regresses(training->design->cohort)
+            ? calibration_none()
+            : calibration_fit(validation->predictions, !training->plan->nested_calibration),
         json_pack("{so so so sO so}", "recipe", recipe, "layout", layout_to_json(training->dataset->layout), "classes",
                   json_texts(training->design->classes), "declared", training->dataset->declared, "merit", merit));
     missing_note_training(model, training->design->cohort);
@@ -193,8 +212,9 @@ static json_t *gather_findings(const Training *training, const Model *model, con
     json_object_update_new(findings, findings_selection(model->stages, validation));
     add_finding(findings, "comparison", findings_comparison(training->recipe, validation, classes_of(training)));
     add_finding(findings, "search", findings_search(training->recipe, validation));
-    add_finding(findings, "permutation_aucs", json_figures(validation->null_aucs->data, validation->null_aucs->cols));
-    if (prepared->n_classes > 2)
+    add_finding(findings, cohort_regresses(prepared) ? "permutation_r_squared" : "permutation_aucs",
+                json_figures(validation->null_aucs->data, validation->null_aucs->cols));
+    if (prepared->n_classes != 2)
         return findings;
     add_finding(findings, "group_means", findings_group_means(validation->final->features, classes_of(training)));
     add_finding(findings, "scores", findings_scores(validation->predictions, classes_of(training)));
@@ -212,9 +232,12 @@ static json_t *describe_members(const Model *model, const Predictions *predictio
             matrix_row(means, 1)[c] = predictions_mean(predictions->probabilities, i * means->cols + c);
         }
         json_t *member = model_describe_scores(model, matrix_row(means, 0), matrix_row(means, 1));
-        json_object_set(
-            member, "class",
-            json_array_get(json_object_get(model->about, "classes"), (size_t)predictions->cohort->members[i].label));
+        const Member *own = &predictions->cohort->members[i];
+        if (cohort_regresses(predictions->cohort))
+            json_object_set_new(member, "target", json_real(own->target));
+        else
+            json_object_set(member, "class",
+                            json_array_get(json_object_get(model->about, "classes"), (size_t)own->label));
         json_array_append_new(members, member);
     }
     return members;
@@ -239,11 +262,13 @@ Trained *training_run(const Training *training, Progress progress, GError **erro
     trained->card = write_card(training, trained->model, apparent);
     trained->findings = gather_findings(training, trained->model, validation);
     trained->members = describe_members(trained->model, validation->predictions);
-    size_t first = problem.first;
-    for (size_t s = 0; s < problem.first; s++)
-        first = ((const Stage *)stages->pdata[s])->method->review ? 0 : first;
-    Review review = {first ? prepared : training->design->cohort, NULL, trained->findings, trained->members,
-                     json_object_get(trained->card, "warnings")};
+    size_t first = chain_first_reviewed(stages, problem.first);
+    Review review = {first ? prepared : training->design->cohort,
+                     NULL,
+                     trained->findings,
+                     trained->members,
+                     json_object_get(trained->card, "warnings"),
+                     training->design->classes};
     if (!chain_review(trained->model->stages, first, review, error))
         return NULL;
     trained->strata =

@@ -42,7 +42,7 @@ Fit *validation_fold(const Problem *problem, Fold fold, const Predictions *predi
     if (!fit || !fit_score(fit, cohort, held_out, matrix_row(predictions->scores, fold.repeat), error))
         return NULL;
     Calibration calibration = calibration_none();
-    if (fold.calibrates && problem->plan->nested_calibration &&
+    if (fold.calibrates && problem->plan->nested_calibration && !cohort_regresses(cohort) &&
         !fit_calibrate(problem, fit->candidate, training, random_stream(fold.random, "calibration", 0), &calibration,
                        error))
         return NULL;
@@ -158,6 +158,7 @@ Validation *validation_run(const Problem *problem, const Cohort *cohort, Random 
     Run run = {problem,  cohort, random,
                splits,   folds,  validation,
                progress, 0,      1 + folds * (plan->repeats + plan->permutations)};
+    validation->folds = folds * plan->repeats;
     size_t tasks = 1 + folds * plan->repeats + plan->permutations;
     return parallel_for(tasks, run_task, &run, error) ? g_steal_pointer(&validation) : NULL;
 }

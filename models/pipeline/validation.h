@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *rivals;        /* the same for each learner of a search among several, on the same folds */
     json_t *features;         /* for each feature that was selected, the number of folds in which it was */
     size_t *chosen;           /* for each candidate, the number of folds that chose it */
+    size_t folds;             /* over all repeats */
     Matrix *null_aucs;        /* one for each permutation; NaN where no split of its labels could be trained on */
     Fit *final;               /* on the whole cohort */
 } Validation;

@@ -1,5 +1,6 @@
 #include "models/service/intake.h"
 
+#include "models/base/limits.h"
 #include "models/formats/measurements.h"
 #include "models/formats/scale.h"
 #include "models/pipeline/labels.h"
@@ -7,7 +8,41 @@
 
 #include <math.h>
 
-enum { MOST_WARNINGS = 20 };
+enum { MOST_WARNINGS = 20, MOST_LISTED_PIXEL_VALUES = 4000000, MOST_ATTEMPTS = 8 };
+
+/* By line, pixel and channel. */
+static json_t *list_pixels(const ImageView *view)
+{
+    json_t *lines = json_array();
+    g_autoptr(Matrix) channels = matrix_new(view->channels, view->width);
+    for (size_t line = 0; line < view->height; line++) {
+        for (size_t c = 0; c < view->channels; c++)
+            image_read_line(view, c, line, matrix_row(channels, c));
+        g_autoptr(Matrix) pixels = matrix_transpose(channels);
+        json_array_append_new(lines, matrix_to_json(pixels));
+    }
+    return lines;
+}
+
+/* `room` counts down the pixels' values that a reply can hold. */
+static void inspect_image(const Sample *sample, size_t *room, json_t *described)
+{
+    const ImageView *first = (const void *)sample->views->data;
+    double sum = 0;
+    for (size_t v = 0; v < sample->views->len; v++)
+        sum += first[v].sum;
+    json_object_update_new(described, json_pack("{s[ooo] so so}", "shape", json_count(first->height),
+                                                json_count(first->width), json_count(first->channels), "sum",
+                                                json_figure(sum), "fields_of_view", json_count(sample->views->len)));
+    if (!json_object_get(described, "values"))
+        return;
+    size_t values = first->height * first->width * first->channels;
+    json_object_set(described, "mean_spectrum", json_object_get(described, "values"));
+    json_object_set_new(described, "values", values <= *room ? list_pixels(first) : json_null());
+    *room -= values <= *room ? values : 0;
+    if (sample->lacks_axis)
+        json_object_set_new(described, "wavelengths", json_array());
+}
 
 static json_t *inspect_sample(const Sample *sample, bool with_values)
 {
@@ -42,12 +77,15 @@ json_t *intake_inspect(const Upload *upload, bool with_values, GError **error)
     if (g_str_equal(batch->modality, "expression") && !batch_settle_scale(batch, &doubt))
         json_append_text(batch->warnings, "%s", doubt->message);
     json_t *samples = json_array();
+    size_t room = MOST_LISTED_PIXEL_VALUES;
     for (size_t i = 0; i < batch->samples->len; i++) {
         g_autoptr(GError) fault = NULL;
         if (json_array_size(batch->warnings) < MOST_WARNINGS &&
             !sample_check(batch->samples->pdata[i], batch->modality, &fault))
             json_append_text(batch->warnings, "%s", fault->message);
         json_array_append_new(samples, inspect_sample(batch->samples->pdata[i], with_values));
+        if (((const Sample *)batch->samples->pdata[i])->views)
+            inspect_image(batch->samples->pdata[i], &room, json_array_get(samples, i));
     }
     return json_pack("{ss sO so sO so}", "format", batch->format, "declared", batch->declared, "n_samples",
                      json_count(batch->samples->len), "warnings", batch->warnings, "samples", samples);
@@ -90,4 +128,82 @@ json_t *intake_dataset(Store *store, Actor actor, const Upload *upload, GError *
 {
     g_autoptr(Batch) batch = upload_read(upload, error);
     return batch && batch_check(batch, error) ? intake_keep(store, actor, upload, batch, error) : NULL;
+}
+
+static bool all_name_subjects(const Batch *batch)
+{
+    for (size_t i = 0; i < batch->samples->len; i++)
+        if (!((const Sample *)batch->samples->pdata[i])->fields[FIELD_SUBJECT])
+            return false;
+    return true;
+}
+
+/* The card of the stored samples and the new ones together. */
+static json_t *extend_card(const Batch *stored, const Batch *added, json_t *earlier, GError **error)
+{
+    g_autoptr(GPtrArray) samples = g_ptr_array_new();
+    g_ptr_array_extend(samples, stored->samples, NULL, NULL);
+    g_ptr_array_extend(samples, added->samples, NULL, NULL);
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < samples->len; i++)
+        if (!g_hash_table_add(ids, (char *)sample_name(samples->pdata[i])))
+            return fail_null(error, ERROR_INVALID, "the dataset has a sample %s already",
+                             sample_name(samples->pdata[i]));
+    if (samples->len > LIMIT_SAMPLES || samples->len * stored->layout->width > LIMIT_CELLS)
+        return fail_null(error, ERROR_TOO_LARGE, "a dataset may hold %zu samples and %zu values", LIMIT_SAMPLES,
+                         LIMIT_CELLS);
+    g_autoptr(GPtrArray) specimens = specimens_group(samples, error);
+    if (!specimens)
+        return NULL;
+    g_autoptr(json_t) warnings = json_copy(added->warnings);
+    Batch whole = *stored;
+    whole.samples = samples;
+    whole.warnings = warnings;
+    whole.declared = added->declared;
+    whole.independent = (stored->independent || added->independent) &&
+                        (stored->independent || all_name_subjects(stored)) &&
+                        (added->independent || all_name_subjects(added));
+    json_t *card = write_card(&whole, specimens, json_get_text(earlier, "name"));
+    json_object_set(card, "format", json_object_get(earlier, "format"));
+    json_object_set(card, "lineage", stored->lineage);
+    return card;
+}
+
+/* The dataset's declarations hold for the new samples, and its `value` reads them. */
+static Batch *read_like(const Batch *stored, Upload *upload, GError **error)
+{
+    const char *named = json_get_text(upload->options, "modality");
+    if (named && !g_str_equal(named, stored->modality))
+        return fail_null(error, ERROR_INVALID, "`modality` is %s, but the dataset's is %s", named, stored->modality);
+    upload->modality = stored->modality;
+    g_autoptr(json_t) options = json_pack("{sO*}", "expected_value", json_object_get(stored->declared, "value"));
+    json_object_update(options, (json_t *)upload->options);
+    json_object_update_missing_new(options, json_pack("{sO*}", "scale", json_object_get(stored->declared, "scale")));
+    g_autoptr(Batch) added = upload_read(&(Upload){stored->modality, upload->files, options}, error);
+    g_autoptr(json_t) declared = json_copy(stored->declared);
+    if (!added || !batch_check(added, error) || !declarations_merge(declared, added->declared, error) ||
+        !batch_conform(added, stored->layout, error))
+        return NULL;
+    if (g_strcmp0(json_get_text(declared, "scale"), json_get_text(stored->declared, "scale")) != 0)
+        return fail_null(error, ERROR_INVALID, "the dataset declares no `scale`, so its new samples cannot");
+    json_object_update(added->declared, declared);
+    return g_steal_pointer(&added);
+}
+
+json_t *intake_append(Store *store, Actor actor, const char *dataset, Upload upload, GError **error)
+{
+    g_autoptr(Batch) first = datasets_load(store, actor.study, dataset, false, error);
+    g_autoptr(json_t) earlier = first ? datasets_get(store, actor.study, dataset, error) : NULL;
+    g_autoptr(Batch) added = earlier ? read_like(first, &upload, error) : NULL;
+    for (int attempt = 1; added; attempt++) {
+        g_autoptr(Batch) stored = datasets_load(store, actor.study, dataset, false, error);
+        g_autoptr(json_t) card = stored ? extend_card(stored, added, earlier, error) : NULL;
+        g_autoptr(GError) failure = NULL;
+        json_t *grown = card ? datasets_append(store, actor, dataset, &upload, added, card, &failure) : NULL;
+        if (!failure)
+            return grown;
+        if (error_code(failure) != ERROR_CONFLICT || attempt == MOST_ATTEMPTS)
+            return fail_null(error, error_code(failure), "%s", failure->message);
+    }
+    return NULL;
 }

@@ -11,3 +11,6 @@ json_t *intake_inspect(const Upload *upload, bool with_values, GError **error);
 json_t *intake_dataset(Store *store, Actor actor, const Upload *upload, GError **error);
 /* The same for samples that have been read. */
 json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batch, GError **error);
+
+/* Adds samples to a dataset, on its grid, and returns it. The upload's modality is the dataset's. */
+json_t *intake_append(Store *store, Actor actor, const char *dataset, Upload upload, GError **error);

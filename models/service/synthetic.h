@@ -23,6 +23,9 @@ GPtrArray *synthetic_panels(Synthesis synthesis);
 /* Log intensities of a thousand made-up genes, with a row for each sample. Cases differ in the first forty. */
 GPtrArray *synthetic_expression(Synthesis synthesis);
 
+/* Small OME-TIFFs of 32 channels, with a sheet. Cases differ only in a few bright patches. */
+GPtrArray *synthetic_images(Synthesis synthesis);
+
 /* The rest is for those generators. */
 
 typedef struct {

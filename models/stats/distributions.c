@@ -42,3 +42,13 @@ double hypergeometric_quantile(double probability, double marked, double total, 
 {
     return qhyper(probability, marked, total - marked, drawn, 1, 0);
 }
+
+double f_log_upper_tail(double f, double degrees_above, double degrees_below)
+{
+    return pf(f, degrees_above, degrees_below, 0, 1);
+}
+
+double student_quantile(double probability, double degrees)
+{
+    return qt(probability, degrees, 1, 0);
+}

@@ -6,6 +6,8 @@
 
 double normal_two_sided(double z);
 double student_two_sided(double t, double degrees);
+double student_quantile(double probability, double degrees);
+double f_log_upper_tail(double f, double degrees_above, double degrees_below);
 double beta_quantile(double probability, double a, double b);
 
 /* The normal density over its lower tail area, at z. */

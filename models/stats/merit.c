@@ -3,11 +3,9 @@
 #include "models/base/order.h"
 #include "models/stats/confusion.h"
 #include "models/stats/distributions.h"
+#include "models/stats/regression.h"
 
 #include <math.h>
-
-/* Folds share training subjects, so their errors are correlated and a plain standard error is too small. */
-static const double CROSS_VALIDATION_WIDENING = 1.3;
 
 enum { ROC_STEPS = 100 };
 
@@ -101,22 +99,12 @@ static json_t *brier_describe(const Predictions *predictions, const GPtrArray *r
     return unit_estimate(mean_value(brier), Z_95 * CROSS_VALIDATION_WIDENING * sqrt(mean_value(variance)));
 }
 
-static size_t count_subjects(const GPtrArray *rankings)
-{
-    Mean subjects = {0};
-    for (size_t r = 0; r < rankings->len; r++) {
-        const Ranking *ranking = rankings->pdata[r];
-        mean_add(&subjects, ranking->totals[0] + ranking->totals[1]);
-    }
-    return (size_t)round(mean_value(subjects));
-}
-
 static json_t *describe_two(const Predictions *predictions, const bool *keep, const char *const *classes)
 {
     g_autoptr(GPtrArray) rankings = predictions_rank(predictions, keep);
     Confusion counts = count_calls(predictions, rankings);
-    json_t *merit =
-        json_pack("{so so}", "n_subjects", json_count(count_subjects(rankings)), "auc", auc_describe(rankings, counts));
+    json_t *merit = json_pack("{so so}", "n_subjects", json_count(rankings_count_subjects(rankings)), "auc",
+                              auc_describe(rankings, counts));
     json_object_update_new(merit, confusion_describe(counts));
     json_object_update_new(merit, json_pack("{s{sO sO} so so}", "correct_rate", classes[1],
                                             json_object_get(merit, "sensitivity"), classes[0],
@@ -185,13 +173,16 @@ static json_t *describe_many(const Predictions *predictions, const bool *keep, c
 
 json_t *merit_describe(const Predictions *predictions, const bool *keep, const char *const *classes)
 {
+    if (cohort_regresses(predictions->cohort))
+        return regression_describe(predictions, keep);
     return (predictions->width > 1 ? describe_many : describe_two)(predictions, keep, classes);
 }
 
 json_t *merit_brief(const json_t *merit)
 {
-    static const char *const repeated[] = {"n_subjects", "auc", "sensitivity", "specificity",
-                                           "ppv",        "npv", "accuracy",    "balanced_accuracy"};
+    static const char *const repeated[] = {"n_subjects", "auc",       "sensitivity", "specificity",
+                                           "ppv",        "npv",       "accuracy",    "balanced_accuracy",
+                                           "r",          "r_squared", "rmse",        "mae"};
     json_t *brief = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(repeated); i++)
         if (json_object_get(merit, repeated[i]))

@@ -2,6 +2,7 @@
 
 #include "models/base/order.h"
 #include "models/numerics/linalg.h"
+#include "models/stats/regression.h"
 
 #include <math.h>
 
@@ -80,6 +81,16 @@ double rankings_auc(const GPtrArray *rankings, const double *draws)
     return mean_value(auc);
 }
 
+size_t rankings_count_subjects(const GPtrArray *rankings)
+{
+    Mean subjects = {0};
+    for (size_t r = 0; r < rankings->len; r++) {
+        const Ranking *ranking = rankings->pdata[r];
+        mean_add(&subjects, ranking->totals[0] + ranking->totals[1]);
+    }
+    return (size_t)round(mean_value(subjects));
+}
+
 double predictions_mean(const Matrix *predicted, size_t column)
 {
     Mean mean = {0};
@@ -100,6 +111,8 @@ static double log_loss(const Ranking *ranking)
 
 Matrix *predictions_grade(const Predictions *predictions)
 {
+    if (cohort_regresses(predictions->cohort))
+        return regression_grade(predictions);
     Matrix *grades = matrix_new(predictions->scores->rows, 2);
     for (size_t label = 0; label < predictions->width; label++) {
         g_autoptr(Predictions) view = predictions->width > 1 ? predictions_against_rest(predictions, (int)label) : NULL;

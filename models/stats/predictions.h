@@ -3,6 +3,9 @@
 
 #include "models/stats/roc.h"
 
+/* Folds share training subjects, so their errors are correlated and a plain standard error is too small. */
+#define CROSS_VALIDATION_WIDENING 1.3
+
 /* A row for each repeat. In it, each member has one number, or one for each of more than two classes; they are NaN
  * where that repeat did not score it. */
 typedef struct {
@@ -28,11 +31,12 @@ Predictions *predictions_against_rest(const Predictions *predictions, int label)
 /* For two classes: a ranking for each repeat, of the members that `keep` marks, or of all for NULL. */
 GPtrArray *predictions_rank(const Predictions *predictions, const bool *keep);
 
+size_t rankings_count_subjects(const GPtrArray *rankings);
 /* The mean of the repeats' AUCs, leaving out any that scored one class alone. */
 double rankings_auc(const GPtrArray *rankings, const double *draws);
 
 /* A row for each repeat: the AUC, and the log loss of the scores taken as log-odds. For more than two classes they are
- * the means over each class against the rest. */
+ * the means over each class against the rest. For a target they are R squared and the mean squared error. */
 Matrix *predictions_grade(const Predictions *predictions);
 
 /* The mean of those AUCs. */

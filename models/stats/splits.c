@@ -105,13 +105,36 @@ static size_t neediest_fold(const Matrix *held, const double *share)
     return best;
 }
 
+/* Each run of as many groups as there are folds, in the order of their mean targets, is dealt out at random. */
+static void deal_by_target(const Cohort *cohort, const GArray *groups, size_t folds, Random random,
+                           size_t *fold_of_group)
+{
+    g_autoptr(Matrix) sums = matrix_new(bounds_of(cohort).groups, 2);
+    for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++) {
+        matrix_row(sums, member->group)[0] += member->target;
+        matrix_row(sums, member->group)[1]++;
+    }
+    g_autofree double *targets = g_new0(double, groups->len);
+    for (size_t k = 0; k < groups->len; k++)
+        targets[k] = matrix_row(sums, g_array_index(groups, size_t, k))[0] /
+                     matrix_row(sums, g_array_index(groups, size_t, k))[1];
+    g_autofree size_t *order = order_ascending(targets, groups->len);
+    for (size_t first = 0; first < groups->len; first += folds) {
+        g_autofree size_t *dealt = random_order(&random, folds);
+        for (size_t k = first; k < MIN(first + folds, groups->len); k++)
+            fold_of_group[g_array_index(groups, size_t, order[k])] = dealt[k - first];
+    }
+}
+
 Split *split_stratified(const Cohort *cohort, size_t folds, Random random)
 {
     g_autoptr(Matrix) shares = group_shares(cohort);
     g_autoptr(GArray) groups = groups_by_size(shares, random);
     g_autoptr(Matrix) held = matrix_new(MIN(folds, groups->len), shares->cols);
     g_autofree size_t *fold_of_group = g_new0(size_t, shares->rows);
-    for (size_t k = 0; k < groups->len; k++) {
+    if (cohort_regresses(cohort))
+        deal_by_target(cohort, groups, held->rows, random_stream(random, "deal", 0), fold_of_group);
+    for (size_t k = 0; k < groups->len && !cohort_regresses(cohort); k++) {
         size_t group = g_array_index(groups, size_t, k);
         fold_of_group[group] = neediest_fold(held, matrix_row(shares, group));
         for (size_t c = 0; c < shares->cols; c++)
@@ -217,7 +240,7 @@ static void find_units(const Cohort *cohort, Bounds bounds, size_t *unit, double
     }
 }
 
-void permute_labels(Cohort *cohort, Random random)
+static void permute_classes(Cohort *cohort, Random random)
 {
     Bounds bounds = bounds_of(cohort);
     size_t units = bounds.groups + bounds.subjects + cohort->n;
@@ -239,4 +262,23 @@ void permute_labels(Cohort *cohort, Random random)
     }
     for (size_t i = 0; i < cohort->n; i++)
         cohort->members[i].label = labels[unit[i]];
+}
+
+/* Each distinct target is a class for the purpose. */
+void permute_labels(Cohort *cohort, Random random)
+{
+    size_t n = cohort_regresses(cohort) ? cohort->n : 0;
+    g_autofree double *targets = g_new0(double, n + 1);
+    for (size_t i = 0; i < n; i++)
+        targets[i] = cohort->members[i].target;
+    g_autofree size_t *order = order_ascending(targets, n);
+    for (size_t k = 0, first = 0; k < n; k++) {
+        first = targets[order[k]] == targets[order[first]] ? first : k;
+        cohort->members[order[k]].label = (int)order[first];
+    }
+    permute_classes(cohort, random);
+    for (size_t i = 0; i < n; i++) {
+        cohort->members[i].target = targets[cohort->members[i].label];
+        cohort->members[i].label = 0;
+    }
 }

@@ -14,7 +14,7 @@ typedef struct {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Split, g_free)
 
 /* At most `folds` folds, fewer where there are fewer groups, that share each class's subjects as evenly as the
- * groups allow. O(groups * folds). */
+ * groups allow, or the range of a target. O(groups * folds). */
 Split *split_stratified(const Cohort *cohort, size_t folds, Random random);
 
 /* A fold for each group. */
@@ -33,6 +33,6 @@ size_t split_fewest_training(const Split *split, const Cohort *cohort, int *labe
 size_t cohort_count_subjects(const Cohort *cohort, int label, const bool *keep);
 size_t cohort_count_groups(const Cohort *cohort);
 
-/* Shuffles the labels between units that are exchangeable if there is no signal. Groups of one class trade labels
- * with each other; in a mixed group, subjects of one class do; in a mixed subject, its members do. */
+/* Shuffles the labels, or the targets, between units that are exchangeable if there is no signal. Groups of one class
+ * trade labels with each other; in a mixed group, subjects of one class do; in a mixed subject, its members do. */
 void permute_labels(Cohort *cohort, Random random);

@@ -82,6 +82,7 @@ const Method intersect_step = {
     .params = params,
     .accepts = LAYOUT_ANY,
     .learns = LEARNS_FROM_LABELS,
+    .task = TASK_EITHER,
     .selects = true,
     .arrays = {SELECTION_ARRAY, {.name = "choices", .shape = "si"}},
     .check = check,

@@ -49,7 +49,17 @@
     X(ratios_step) \
     X(rfe_step) \
     X(intersect_step) \
-    X(tsne_step)
+    X(tsne_step) \
+    X(mask_step) \
+    X(mean_spectrum_step) \
+    X(kernels_step) \
+    X(wavelet_step) \
+    X(power_step) \
+    X(top_differences_step) \
+    X(umap_step) \
+    X(forward_select_step) \
+    X(kernel_map_step) \
+    X(region_scan_step)
 // clang-format on
 
 STEPS(METHOD_DECLARATION)

@@ -48,17 +48,7 @@ static bool check(const Stage *stage, size_t rows UNUSED, GError **error)
 
 static bool weigh_anew(const Elimination *work, GError **error)
 {
-    g_autoptr(Layout) layout = layout_pick(work->stage->in, work->features, work->n);
-    g_autoptr(Cohort) narrowed = cohort_new(layout, work->training->n);
-    narrowed->n_classes = work->training->n_classes;
-    for (size_t i = 0; i < narrowed->n; i++) {
-        const Matrix *whole = (narrowed->members[i] = work->training->members[i]).rows;
-        Matrix *rows = matrix_new(whole->rows, work->n);
-        for (size_t r = 0; r < rows->rows; r++)
-            for (size_t j = 0; j < work->n; j++)
-                matrix_row(rows, r)[j] = matrix_row(whole, r)[work->features[j]];
-        cohort_give_rows(narrowed, i, rows);
-    }
+    g_autoptr(Cohort) narrowed = cohort_pick_columns(work->training, work->features, work->n);
     g_autoptr(Stage) fitted =
         stage_fit(work->learner->method, work->learner->params, narrowed, work->stage->random, error);
     const Matrix *weights = fitted ? fitted->state[LINEAR_WEIGHTS] : NULL;
@@ -142,6 +132,7 @@ const Method rfe_step = {
     .params = params,
     .accepts = LAYOUT_ANY,
     .learns = LEARNS_FROM_LABELS,
+    .task = TASK_EITHER,
     .selects = true,
     .arrays = {SELECTION_ARRAY},
     .check = check,

@@ -1,6 +1,10 @@
 #include "models/steps/selection.h"
 
 #include "models/base/order.h"
+#include "models/numerics/neighbours.h"
+#include "models/stats/separation.h"
+
+#include <math.h>
 
 Matrix *selection_of_highest(const Matrix *scores, size_t count)
 {
@@ -12,6 +16,14 @@ Matrix *selection_of_highest(const Matrix *scores, size_t count)
     for (size_t k = 0; k < MIN(count, scores->cols); k++)
         marks->data[order[k]] = 1;
     return marks;
+}
+
+size_t selection_most_differing(const Cohort *cohort, size_t count, size_t *columns)
+{
+    g_autoptr(Matrix) contrasts = column_contrasts(cohort);
+    for (size_t j = 0; j < contrasts->cols; j++)
+        contrasts->data[j] = -fabs(contrasts->data[j]);
+    return lowest_of(contrasts->data, contrasts->cols, count, columns);
 }
 
 bool selection_prepare_marked(Stage *stage, const Matrix *marks, GError **error)

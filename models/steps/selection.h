@@ -13,6 +13,9 @@ enum { SELECTION_KEPT, SELECTION_OWN_ARRAYS };
 /* For fit: marks the columns with the `count` highest scores, ties going to the first. */
 Matrix *selection_of_highest(const Matrix *scores, size_t count);
 
+/* Writes the columns whose contrasts are largest, and returns how many; see column_contrasts. */
+size_t selection_most_differing(const Cohort *cohort, size_t count, size_t *columns);
+
 /* For prepare: fails where nothing is marked. The second takes the marks from the state. */
 bool selection_prepare_marked(Stage *stage, const Matrix *marks, GError **error);
 bool selection_prepare(Stage *stage, GError **error);

@@ -1,5 +1,7 @@
 #include "models/store/change.h"
 
+#include "models/base/spool.h"
+
 Change *change_new(Store *store, Actor actor)
 {
     Change *change = g_new(Change, 1);
@@ -45,4 +47,5 @@ void change_add(Change *change, RecordKind kind, const Field *fields, size_t n)
     }
     g_array_append_val(entry->records, record);
     record_add_digest(change->store->secrets, kind, fields, n, &entry->digest);
+    spool_release(fields[n - 1].data, fields[n - 1].length);
 }

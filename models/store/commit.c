@@ -1,5 +1,6 @@
 /* Writes changes into a study's chain. One transaction takes two round trips: the uploads' rows and the lock on the
  * head, then everything else and the commit. */
+#include "models/base/spool.h"
 #include "models/store/change.h"
 
 enum { LARGEST_SHARED_CHANGE = 1 << 20, LARGEST_GROUP = 256 };
@@ -31,6 +32,7 @@ static void send_records(const Writer *writer, const Entry *entry, bool through_
         memcpy(fields + 1, record->fields, record->n * sizeof(Field));
         fields[record->n + 1] = field_integer(writer->entry);
         db_send(writer->connection, record_insert_sql(record->kind), fields, record->n + 2 - through_upload);
+        spool_release(fields[record->n].data, fields[record->n].length);
     }
 }
 

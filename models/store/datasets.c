@@ -1,9 +1,11 @@
 #include "models/store/datasets.h"
 
+#include "models/base/limits.h"
+#include "models/base/spool.h"
 #include "models/store/uploads.h"
 #include "models/store/view.h"
 
-static const View dataset_view = {"dataset", "datasets t",
+static const View dataset_view = {"dataset", "datasets_now t",
                                   "json_build_object('id', id, 'created_at', rfc3339(created_at)), card"};
 
 json_t *datasets_create(Store *store, Actor actor, const Upload *upload, const Batch *batch, const json_t *card,
@@ -22,6 +24,35 @@ json_t *datasets_create(Store *store, Actor actor, const Upload *upload, const B
     return change_commit(change, error) ? datasets_get(store, actor.study, id, error) : NULL;
 }
 
+typedef struct {
+    const char *dataset;
+    size_t samples_before;
+} Extension;
+
+static bool check_unchanged(Change *change, Connection *connection, gint64 next_entry UNUSED, GError **error)
+{
+    const Extension *extension = change->context;
+    g_autoptr(Rows) rows = db_query(connection, "select card from datasets_now where study = $1 and id = $2",
+                                    FIELDS(field_text(change->actor.study), field_text(extension->dataset)), error);
+    g_autoptr(json_t) card = rows && rows_count(rows) > 0 ? rows_json(rows, 0, 0, error) : NULL;
+    return card && (json_get_count(card, "n_samples") == extension->samples_before ||
+                    fail(error, ERROR_CONFLICT, "other samples were appended at the same moment; send these again"));
+}
+
+json_t *datasets_append(Store *store, Actor actor, const char *id, const Upload *upload, const Batch *batch,
+                        const json_t *card, GError **error)
+{
+    g_autofree char *card_text = json_write(card);
+    g_autoptr(Change) change = change_new(store, actor);
+    g_autoptr(json_t) subjects = upload_log_subjects(change, batch);
+    change_log(change, "dataset.append", id, NULL);
+    change_add(change, RECORD_DATASET_VERSION, FIELDS(field_text(id), field_text(card_text), field_time(change->time)));
+    upload_add_records(change, upload, batch, subjects, id);
+    change->guard = check_unchanged;
+    change->context = &(Extension){id, json_get_count(card, "n_samples") - batch->samples->len};
+    return change_commit(change, error) ? datasets_get(store, actor.study, id, error) : NULL;
+}
+
 json_t *datasets_get(Store *store, const char *study, const char *id, GError **error)
 {
     return view_get(store, study, &dataset_view, id, error);
@@ -34,7 +65,7 @@ json_t *datasets_list(Store *store, const char *study, Page page, GError **error
 
 static Batch *load_outline(Connection *connection, const char *study, const char *id, GError **error)
 {
-    g_autoptr(Rows) rows = db_query(connection, "select card, layout from datasets where study = $1 and id = $2",
+    g_autoptr(Rows) rows = db_query(connection, "select card, layout from datasets_now where study = $1 and id = $2",
                                     FIELDS(field_text(study), field_text(id)), error);
     if (!rows || (rows_count(rows) == 0 && !fail_not_found(error, "dataset", id)))
         return NULL;
@@ -73,11 +104,56 @@ static void visit_sample(void *context, const Rows *rows, size_t row)
         if (json_object_get(description, side_names[side]))
             sample->sides[side] =
                 g_hash_table_lookup(loading->sides, GSIZE_TO_POINTER(json_get_count(description, side_names[side])));
+    if (sample->layout && sample->layout->kind == LAYOUT_IMAGE)
+        loading->damaged |=
+            !(sample->views = images_from_description(json_object_get(description, "views"), sample->layout->width));
     Field values = rows_field(rows, row, 4);
     loading->damaged |= !sample_name(sample) || !sample->layout ||
                         (values.data && values.length != sample->layout->width * sizeof(double));
     if (values.data && sample->layout && !loading->damaged)
         sample->values = matrix_from(values.data, 1, sample->layout->width);
+}
+
+typedef struct {
+    Spool *spool;
+    GError *failure;
+} Gathering;
+
+static void visit_pixels(void *context, const Rows *rows, size_t row)
+{
+    Gathering *gathering = context;
+    Field bytes = rows_field(rows, row, 0);
+    if (!gathering->failure)
+        spool_append(gathering->spool, bytes.data, bytes.length, &gathering->failure);
+}
+
+/* They come in the order of the samples, and go to one spool. */
+static bool load_pixels(Connection *connection, const char *id, Loading *loading, GError **error)
+{
+    g_autoptr(Spool) spool = spool_new(64 * MIB);
+    Gathering gathering = {spool, NULL};
+    bool scanned =
+        db_scan(connection,
+                (Scan){"select bytes from uploads u join sample_pixels p on (p.study, p.upload) = (u.study, u.id)"
+                       " where u.dataset = $1 and u.study = (select study from datasets where id = $1) order by "
+                       "u.entry, position, chunk",
+                       id, 8},
+                visit_pixels, &gathering, error);
+    g_autoptr(GError) failure = gathering.failure;
+    if (scanned && failure)
+        return fail(error, error_code(failure), "%s", failure->message);
+    g_autoptr(GBytes) all = scanned ? spool_finish(spool, error) : NULL;
+    size_t start = 0;
+    for (size_t i = 0; all && !loading->damaged && i < loading->batch->samples->len; i++) {
+        const GArray *views = ((const Sample *)loading->batch->samples->pdata[i])->views;
+        for (ImageView *view = (void *)views->data; view < (ImageView *)views->data + views->len;
+             start += image_bytes(view++))
+            view->pixels = start + image_bytes(view) <= g_bytes_get_size(all)
+                               ? g_bytes_new_from_bytes(all, start, image_bytes(view))
+                               : NULL;
+    }
+    loading->damaged |= all && start != g_bytes_get_size(all);
+    return all != NULL;
 }
 
 Batch *datasets_load(Store *store, const char *study, const char *id, bool with_values, GError **error)
@@ -93,8 +169,9 @@ Batch *datasets_load(Store *store, const char *study, const char *id, bool with_
                                            with_values ? "measurements" : "null");
     g_autoptr(GHashTable) sides = g_hash_table_new(NULL, NULL);
     Loading loading = {batch, sides, false};
-    db_send(connection, "begin read only", NULL, 0);
+    db_send(connection, "begin isolation level repeatable read read only", NULL, 0);
     if (!db_scan(connection, (Scan){sql, id, with_values ? 16 : 4096}, visit_sample, &loading, error) ||
+        (with_values && batch->layout->kind == LAYOUT_IMAGE && !load_pixels(connection, id, &loading, error)) ||
         !db_run(connection, "commit", NULL, 0, error))
         return NULL;
     return loading.damaged ? fail_null(error, ERROR_INTERNAL, "a stored sample is damaged; verify the audit log")

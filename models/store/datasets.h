@@ -8,6 +8,11 @@
 json_t *datasets_create(Store *store, Actor actor, const Upload *upload, const Batch *batch, const json_t *card,
                         GError **error);
 
+/* `card` describes it with the batch, which is on its layout. Fails with ERROR_CONFLICT where it has grown meanwhile.
+ */
+json_t *datasets_append(Store *store, Actor actor, const char *id, const Upload *upload, const Batch *batch,
+                        const json_t *card, GError **error);
+
 json_t *datasets_get(Store *store, const char *study, const char *id, GError **error);
 json_t *datasets_list(Store *store, const char *study, Page page, GError **error);
 

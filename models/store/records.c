@@ -16,6 +16,8 @@ const RecordTable record_tables[N_RECORD_KINDS] = {
     [RECORD_ANALYSIS] = {"analyses", "id, dataset, card, findings, created_at", .large = true},
     [RECORD_SAMPLE_FINDING] = {"sample_findings", .columns = "owner, upload, position, subject, findings"},
     [RECORD_RESULT] = {"results", .columns = "id, subject, model, upload, body, created_at"},
+    [RECORD_SAMPLE_PIXELS] = {"sample_pixels", "upload, position, chunk, bytes", true, true},
+    [RECORD_DATASET_VERSION] = {"dataset_versions", .columns = "dataset, card, at"},
 };
 
 static char *write_insert(const RecordTable *table)

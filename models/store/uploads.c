@@ -30,6 +30,19 @@ static void add_file(Change *change, const char *upload, size_t index, const Fil
                           field_bytes(bytes + start, MIN(size - start, CHUNK_BYTES))));
 }
 
+static void add_pixels(Change *change, const char *upload, size_t position, const GArray *views)
+{
+    gint64 chunk = 0;
+    for (size_t v = 0; v < views->len; v++) {
+        size_t size = 0;
+        const char *bytes = g_bytes_get_data(g_array_index(views, ImageView, v).pixels, &size);
+        for (size_t start = 0; start < size; start += CHUNK_BYTES)
+            change_add(change, RECORD_SAMPLE_PIXELS,
+                       FIELDS(field_text(upload), field_integer((gint64)position), field_integer(chunk++),
+                              field_bytes(bytes + start, MIN(size - start, CHUNK_BYTES))));
+    }
+}
+
 /* Takes the value. */
 static const char *keep_json(Change *change, json_t *value)
 {
@@ -54,6 +67,9 @@ static void add_samples(Change *change, const char *upload, const Batch *batch, 
                 json_object_set_new(description, side_names[side], json_count(position));
                 owners[position] = !owners[position] || owners[position] == owners[i] ? owners[i] : "";
             }
+        json_object_set_new(description, "views", sample->views ? images_describe(sample->views) : NULL);
+        if (sample->views && batch->layout)
+            add_pixels(change, upload, i, sample->views);
         bool own_layout = i >= n || !batch->layout;
         if (own_layout && sample->layout != layout)
             layout_text = keep_json(change, layout_to_json(layout = sample->layout));

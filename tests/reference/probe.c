@@ -24,7 +24,11 @@ static Cohort *read_cohort(const Layout *layout, const json_t *rows, const json_
 {
     Cohort *cohort = cohort_new(layout, json_array_size(rows));
     for (size_t i = 0; i < cohort->n; i++) {
-        cohort->members[i] = (Member){specimen, i, i, (int)json_integer_value(json_array_get(labels, i)), NULL};
+        cohort->members[i] = (Member){specimen, i,
+                                      i,        (int)json_integer_value(json_array_get(labels, i)),
+                                      NULL,     json_number_value(json_array_get(labels, i))};
+        if (json_is_real(json_array_get(labels, i)))
+            cohort->n_classes = 1;
         cohort->n_classes = MAX(cohort->n_classes, (size_t)cohort->members[i].label + 1);
         cohort_give_rows(cohort, i, read_row(json_array_get(rows, i)));
     }

@@ -1,7 +1,7 @@
-/* PLS regression on classes coded -1 and 1, each against the rest. The score is the predicted code. */
+/* PLS regression on a target, or on classes coded -1 and 1, each against the rest. The score is the prediction. */
+#include "models/numerics/pls.h"
 #include "models/learners/linear.h"
 #include "models/numerics/linalg.h"
-#include "models/numerics/pls.h"
 
 enum { VIP = LINEAR_OWN_ARRAYS };
 
@@ -18,8 +18,8 @@ static GPtrArray *regressions_of(const Stage *stage, const Cohort *training, dou
     GPtrArray *regressions = known ? known : g_ptr_array_new_with_free_func((GDestroyNotify)pls_free);
     size_t n = cohort_count_rows(training);
     for (size_t o = 0; o < scores_for(stage->n_classes); o++) {
-        g_autofree double *codes = cohort_row_labels(training);
-        for (size_t i = 0; i < n; i++)
+        g_autofree double *codes = (cohort_regresses(training) ? cohort_row_targets : cohort_row_labels)(training);
+        for (size_t i = 0; i < n && !cohort_regresses(training); i++)
             codes[i] = codes[i] == positive_class(stage, o) ? 1 : -1;
         mean_codes[o] = mean_of(codes, n);
         if (known)
@@ -60,6 +60,20 @@ const Method pls_da_learner = {
     .params = params,
     .accepts = LAYOUT_ANY,
     .learns = LEARNS_FROM_LABELS,
+    .arrays = {LINEAR_ARRAYS, {.name = "vip", .shape = "oi"}},
+    .fit = fit,
+    .prepare = learner_prepare,
+    .apply = linear_apply,
+    .describe = describe,
+};
+
+const Method pls_learner = {
+    .name = "pls",
+    .summary = "Partial least squares regression on a target, with each feature's VIP.",
+    .params = params,
+    .accepts = LAYOUT_ANY,
+    .learns = LEARNS_FROM_LABELS,
+    .task = TASK_TARGET,
     .arrays = {LINEAR_ARRAYS, {.name = "vip", .shape = "oi"}},
     .fit = fit,
     .prepare = learner_prepare,
