@@ -5,6 +5,7 @@ import zipfile
 from dataclasses import dataclass, field
 
 import numpy as np
+import tifffile
 
 BANDS = [(3290, 110, 0.4, 0), (3010, 8, 0.015, 0.6), (2960, 12, 0.11, 0), (2925, 13, 0.15, 0.7), (2852, 8, 0.08, 1.2),
          (1740, 9, 0.04, 0.9), (1652, 22, 0.9, -1), (1545, 21, 0.66, 0), (1455, 14, 0.21, 0.9), (1400, 15, 0.25, 0),
@@ -161,3 +162,57 @@ def panel(seed=1, size=60, effect=2.5, peptides=30, between=0, prefix="S"):
     values = 10 + rng.normal(size=(len(stages), peptides))
     values[:, :8] += effect * (stages[:, None] > np.arange(8) // 2) * np.resize([1, -1], 8)
     return Panel([f"PEP{j:02d}" for j in range(peptides)], values, stages, columns)
+
+
+WAVELENGTHS = np.arange(415.0, 730, 10)
+DYE = bell(WAVELENGTHS, 440, 16) + 0.7 * bell(WAVELENGTHS, 462, 20) + 0.2 * bell(WAVELENGTHS, 510, 50) + 0.03
+BOUND_DYE = bell(WAVELENGTHS, 545, 28)
+
+
+def emissions(seed=1, size=6, effect=1.0):
+    """Two runs of each subject's mean emission spectrum. Cases have a faint shoulder."""
+    rng = np.random.default_rng(seed)
+    who, columns = describe(size, size, 2, "S")
+    values = DYE * rng.normal(1, 0.004, (2 * size, len(DYE)))[who] + 0.004 * effect * np.outer(who >= size, BOUND_DYE)
+    return Spectra(WAVELENGTHS, values + rng.normal(0, 3e-4, values.shape), columns)
+
+
+def to_tiff(pixels, **options):
+    buffer = io.BytesIO()
+    tifffile.imwrite(buffer, pixels, **{"photometric": "minisblack", **options})
+    return buffer.getvalue()
+
+
+def to_ome(pixels, wavelengths=WAVELENGTHS, **options):
+    """`pixels` are indexed by channel, row and column."""
+    return to_tiff(pixels, ome=True, metadata={"axes": "CYX", "Channel": {"EmissionWavelength": list(wavelengths)}}, **options)
+
+
+@dataclass
+class Images(Described):
+    """Each is drawn when asked for, so that a large cohort need not fit in memory."""
+    seed: int
+    side: int
+    shoulders: np.ndarray
+    columns: dict
+
+    def spots(self, index):
+        return np.kron(np.random.default_rng([self.seed, index]).random((self.side // 6 + 1,) * 2) < 0.08,
+                       np.ones((6, 6), bool))[:self.side, :self.side]
+
+    def pixels(self, index):
+        plain, spot = (light * (DYE + share * BOUND_DYE) for light, share in zip((500, 2000), self.shoulders[index]))
+        light = np.where(self.spots(index), spot[:, None, None], plain[:, None, None])
+        return np.random.default_rng([self.seed, index, 1]).poisson(light).astype(np.uint16)
+
+    def files(self):
+        return {f"{name}.ome.tif": to_ome(self.pixels(index)) for index, name in enumerate(self.columns["sample"])}
+
+
+def images(seed=1, size=6, effect=1.0, side=48, replicates=1, prefix="S"):
+    """Only the bright spots differ in cases. The background differs between subjects, which hides that in the mean."""
+    rng = np.random.default_rng(seed)
+    who, columns = describe(size, size, replicates, prefix)
+    burden = (rng.uniform(0.6, 1, 2 * size) * (np.arange(2 * size) >= size))[who]
+    shoulders = np.column_stack([rng.uniform(0, 0.08, 2 * size)[who], 0.25 + 0.2 * effect * burden])
+    return Images(seed, side, shoulders, {**columns, "pathology": (1 + 8 * burden).round(1)})

@@ -17,7 +17,7 @@ VECTORISED void squared_distances(const Matrix *rows, const double *point, doubl
     }
 }
 
-enum { STRETCH = 16, POINTS_A_TASK = 32 };
+enum { STRETCH = 16, LANES = 32, POINTS_A_TASK = 32 };
 
 static inline bool any_below(const double *values, double bar)
 {
@@ -27,10 +27,32 @@ static inline bool any_below(const double *values, double bar)
     return below != 0;
 }
 
+/* A bar that k values are under, which spares most insertions: just above the k-th lowest of the lanes' minima. */
+static inline double first_bar(const double *values, size_t n, size_t k)
+{
+    if (k > STRETCH || n < (size_t)8 * LANES)
+        return INFINITY;
+    double minima[LANES];
+    for (size_t lane = 0; lane < LANES; lane++)
+        minima[lane] = INFINITY;
+    for (size_t i = 0; i + LANES <= n; i += LANES)
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES; lane++)
+            minima[lane] = values[i + lane] < minima[lane] ? values[i + lane] : minima[lane];
+    double bar = INFINITY;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        size_t rank = 0;
+        for (size_t other = 0; other < LANES; other++)
+            rank += minima[other] <= minima[lane];
+        bar = MIN(bar, rank >= k ? minima[lane] : INFINITY);
+    }
+    return nextafter(bar, INFINITY);
+}
+
 VECTORISED size_t lowest_of(const double *values, size_t n, size_t k, size_t *indices)
 {
     size_t found = 0;
-    double bar = INFINITY;
+    double bar = first_bar(values, n, k);
     for (size_t i = 0; i < n && k > 0; i++) {
         while (i % STRETCH == 0 && i + STRETCH < n && !any_below(values + i, bar))
             i += STRETCH;

@@ -13,7 +13,7 @@
 #include <math.h>
 
 enum { CENTRE, DIRECTIONS, ROWS, MAP };
-enum { BLOCK = 128, ROWS_FOR_COMPONENTS = 512, SURFACE_SIDE = 64, TOP_ELEMENTS = 40 };
+enum { BLOCK = 64, ROWS_FOR_COMPONENTS = 512, SURFACE_SIDE = 64, TOP_ELEMENTS = 40 };
 
 static const Param params[] = {
     WAVELET_PARAMS,
@@ -21,7 +21,7 @@ static const Param params[] = {
     {"components", PARAM_INTEGER, "Principal components of the scalograms that the map is made from.", "16", .low = 2,
      .high = 200},
     {"neighbours", PARAM_INTEGER, "As for `umap`.", "15", .low = 2, .high = UMAP_MOST_NEIGHBOURS},
-    {"rows", PARAM_INTEGER, "The map is fitted on at most this many kernels, drawn at random.", "3000", .low = 100,
+    {"rows", PARAM_INTEGER, "The map is fitted on at most this many kernels, drawn at random.", "2000", .low = 100,
      .high = 100000},
     {0},
 };

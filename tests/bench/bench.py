@@ -41,6 +41,8 @@ def measure(client, name, folder, seed, arguments):
         peer("cohorts.py", folder, "--seed", seed, "--scale", arguments.scale, "--only", workload.cohort)
         files = {path.name: path.read_bytes() for path in (folder / workload.cohort).iterdir()}
         theirs = None if arguments.alone else json.loads(peer("train.py", name, folder / workload.cohort))
+        if theirs:
+            theirs["full_seconds"] *= workload.peer_runs
     else:
         files = workload.own_cohort(seed, arguments.scale)
     prepared = workload.prepare(client, files)

@@ -2,22 +2,29 @@
 
     python3 tests/bench/checks.py null [RECIPE ...]    each recipe's mean AUC on ten cohorts without signal
     python3 tests/bench/checks.py fit                  our PARAFAC's residual over TensorLy's, on five cohorts
+    python3 tests/bench/checks.py images               the image recipes' mean AUC and R on five cohorts
+    python3 tests/bench/checks.py large                time and memory for 24 images of 1024 by 1024 by 32
 """
 
 import io
+import json
+import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from pathlib import Path
 
 import numpy as np
 
-from bench import peer
+from bench import peak_megabytes, peer
+import cohorts
 from cohorts import to_csv
 from harness import Client, Server
 from workloads import upload
 
-COHORTS = {"spectrum": "ftir", "eem": "eem", "panel": "panel", "expression": "expression"}
+COHORTS = {"spectrum": "ftir", "eem": "eem", "panel": "panel", "expression": "expression", "image": "images",
+           "wavelet-umap-svm": "emission"}
 OVERRIDES = {"panel-csf-8": {"keep.features": [f"PEP{j:02d}" for j in range(8)]}}
 
 
@@ -26,15 +33,52 @@ def make_cohort(folder, name, seed, effect):
     return {path.name: path.read_bytes() for path in (folder / name).iterdir()}
 
 
+def report_mean(client, folder, recipe, effect, seeds):
+    name, modality = recipe["name"], recipe["modality"]
+    fields, figure = ({"target": "pathology", "positive": None}, "r") if name == "wavelet-kernel-svr" else ({"negative": "control"},
+                                                                                                            "auc")
+    datasets = (upload(client, modality, make_cohort(folder, COHORTS.get(name, COHORTS[modality]), seed, effect)) for seed in seeds)
+    values = [client.train(dataset, name, validation={"permutations": 0}, set=OVERRIDES.get(name), **fields)["merit"][figure]["value"]
+              for dataset in datasets]
+    print(f"{name:24} mean {figure} {np.mean(values):.3f} ({min(values):.2f} to {max(values):.2f})", flush=True)
+
+
 def null(client, folder, *wanted):
-    recipes = [recipe for recipe in client.get("/v1/recipes")["items"]
-               if "published" not in recipe and (not wanted or recipe["name"] in wanted)]
-    for modality in dict.fromkeys(recipe["modality"] for recipe in recipes):
-        datasets = [upload(client, modality, make_cohort(folder, COHORTS[modality], seed, 0)) for seed in range(1, 11)]
-        for name in (recipe["name"] for recipe in recipes if recipe["modality"] == modality):
-            fields = {"negative": "control", "validation": {"permutations": 0}, "set": OVERRIDES.get(name)}
-            aucs = [client.train(dataset, name, **fields)["merit"]["auc"]["value"] for dataset in datasets]
-            print(f"{name:24} mean AUC {np.mean(aucs):.3f} ({min(aucs):.2f} to {max(aucs):.2f})", flush=True)
+    for recipe in client.get("/v1/recipes")["items"]:
+        if recipe["name"] in wanted or (not wanted and "published" not in recipe
+                                        and recipe["learner"]["learner"] not in ("pls", "svr")):
+            report_mean(client, folder, recipe, 0, range(1, 11))
+
+
+def images(client, folder):
+    for recipe in client.get("/v1/recipes")["items"]:
+        if recipe["modality"] == "image":
+            report_mean(client, folder, recipe, 1, range(11, 16))
+
+
+def curl(client, folder, path, *fields):
+    """It streams files, which `requests` does not."""
+    command = ["curl", "-sS", "--fail-with-body", "--noproxy", "*", "-H", f"Authorization: Bearer {client.key}"]
+    return json.loads(subprocess.check_output([*command, *(f"-F{field}" for field in fields), client.server.url + path], cwd=folder))
+
+
+def large(client, folder):
+    cohort = cohorts.images(side=1024, replicates=2)
+    with zipfile.ZipFile(folder / "images.zip", "w") as archive:
+        for index, name in enumerate(cohort.columns["sample"]):
+            archive.writestr(f"{name}.ome.tif", cohorts.to_ome(cohort.pixels(index)))
+    (folder / "samples.csv").write_text(cohort.sheet())
+    times = [time.perf_counter()]
+    dataset = curl(client, folder, "/v1/datasets", "modality=image", "data=@images.zip", "samples=@samples.csv")
+    times.append(time.perf_counter())
+    model = client.activate(client.train(dataset, "wavelet-kernel-scan"))
+    times.append(time.perf_counter())
+    print("upload %.1f s, training %.1f s," % tuple(np.diff(times)), f"AUC {model['merit']['auc']['value']:.2f}", flush=True)
+    for index in 0, 11:
+        (folder / f"new-{index}.tif").write_bytes(cohorts.to_ome(cohorts.images(2, side=1024).pixels(index)))
+        start = time.perf_counter()
+        call = curl(client, folder, "/v1/images", f"data=@new-{index}.tif")["results"][0]["call"]
+        print(f"one image: {call} in {time.perf_counter() - start:.2f} s; peak memory {peak_megabytes(client.server):.0f} MB")
 
 
 def without_scatter(files):
@@ -60,4 +104,5 @@ def fit(client, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch) / "data", "--rate-limit", 0) as server:
-        {"null": null, "fit": fit}[sys.argv[1]](Client(server, server.key()), Path(scratch), *sys.argv[2:])
+        {"null": null, "fit": fit, "images": images, "large": large}[sys.argv[1]](Client(server, server.key()), Path(scratch),
+                                                                                  *sys.argv[2:])

@@ -15,6 +15,7 @@ class Workload:
     own_cohort: Callable
     figure: str = "auc"
     prepare: Callable = lambda client, files: files
+    peer_runs: int = 1
 
 
 def upload(client, modality, files):
@@ -63,6 +64,19 @@ def staging(client, dataset):
     return found["findings"]["order"] == [markers[k:k + 2] for k in range(0, 8, 2)]
 
 
+def own_emissions(seed, scale):
+    return {"spectra.csv": cohorts.emissions(seed, 6 * scale).csv()}
+
+
+def own_images(seed, scale):
+    cohort = cohorts.images(seed, 6 * scale, side=192, replicates=2)
+    return {**cohort.files(), "samples.csv": cohort.sheet()}
+
+
+def kernel_map(client, dataset):
+    return client.analyse(dataset, "kernel-map", wavelet="cmor3.08-1.26", power=0.5, rows=10_000)["findings"]["n_kernels"]
+
+
 WORKLOADS = {
     "ftir": Workload("ftir", 15, train("ftir-biomarkers", "spectrum", folds=5, repeats=5, permutations=199), own_spectra),
     "eem": Workload("eem", 15, train("eem-parafac-qda", "eem", folds=5, repeats=1, permutations=0), own_eems),
@@ -71,4 +85,7 @@ WORKLOADS = {
     "staging": Workload("panel", 50, staging, own_panel, "order_recovered", upload_panel),
     "expression": Workload("expression", 30, train("expression-svm", "expression", folds=5, repeats=1, permutations=0),
                            own_expression),
+    "wavelet_search": Workload("emission", 20, train("wavelet-umap-svm", "spectrum", folds=5, repeats=1, permutations=0),
+                               own_emissions, peer_runs=6),
+    "kernel_map": Workload("images", 20, kernel_map, own_images, "kernels", lambda client, files: upload(client, "image", files)),
 }
