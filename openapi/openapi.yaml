@@ -93,6 +93,23 @@ paths:
           description: The results, which are stored and audited.
           content: {application/json: {schema: {$ref: '#/components/schemas/Scored'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/images:
+    post:
+      operationId: scoreImages
+      tags: [Scoring]
+      summary: Score spectral images
+      description: >-
+        As for spectra. The files are TIFF, OME-TIFF, LSM or ENVI, and several fields of view may make one sample.
+      x-roles: [admin, analyst, submitter]
+      parameters:
+        - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/fields'
+      requestBody: {$ref: '#/components/requestBodies/Upload'}
+      responses:
+        '201':
+          description: The results, which are stored and audited.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Scored'}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/results:
     get:
       operationId: listResults
@@ -191,6 +208,24 @@ paths:
       responses:
         '200':
           description: The dataset.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Dataset'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/datasets/{id}/samples:
+    post:
+      operationId: appendSamples
+      tags: [Cohorts]
+      summary: Add samples to a dataset
+      description: They are put on its grid. Models that exist keep the samples that they saw, in `findings.samples`.
+      x-roles: [admin, analyst]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - {name: modality, in: query, description: 'If given, that of the dataset.', schema: {$ref: '#/components/schemas/Modality'}}
+        - $ref: '#/components/parameters/independent'
+        - $ref: '#/components/parameters/fields'
+      requestBody: {$ref: '#/components/requestBodies/Upload'}
+      responses:
+        '201':
+          description: The dataset, with the new samples.
           content: {application/json: {schema: {$ref: '#/components/schemas/Dataset'}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/datasets/{id}/derive:
@@ -894,8 +929,8 @@ components:
             type: object
             additionalProperties: false
             description: >-
-              It needs `name`, `dataset`, `recipe`, and `positive` or `classes`. A recipe with the learner `declared`
-              needs no dataset.
+              It needs `name`, `dataset`, `recipe`, and `positive`, `classes` or `target`. A recipe with the learner
+              `declared` needs no dataset.
             properties:
               name: {type: string, description: Training under a name again makes its next version.}
               dataset: {type: string}
@@ -906,6 +941,7 @@ components:
               negative: {$ref: '#/components/schemas/Labels', description: By default the only other label.}
               exclude: {$ref: '#/components/schemas/Labels', description: Samples or subjects to leave out.}
               classes: {type: array, minItems: 2, maxItems: 30, items: {$ref: '#/components/schemas/Labels'}}
+              target: {type: string, description: The numeric covariate that a regression predicts.}
               visits: {enum: [first, all], default: first, description: Which labelled visits of a subject take part.}
               seed: {type: integer, minimum: 0, default: 1}
               validation: {$ref: '#/components/schemas/Validation'}
@@ -972,8 +1008,9 @@ components:
               detail: {type: string, description: 'The file, row, column or field at fault, and what to do.'}
 
   schemas:
-    Modality: {enum: [spectrum, eem, panel, expression]}
-    AnalysisName: {enum: [decompose, differential, enrichment, random-panels, staging, cutoff, match, describe, correlate, embed]}
+    Modality: {enum: [spectrum, eem, panel, expression, image]}
+    AnalysisName:
+      enum: [decompose, differential, enrichment, random-panels, staging, cutoff, match, describe, correlate, embed, kernel-map]
     Role: {enum: [admin, analyst, submitter, auditor]}
     Time: {type: string, format: date-time}
     TimeOrNull: {type: [string, 'null'], format: date-time}
@@ -1022,7 +1059,8 @@ components:
         rows: {enum: [emission, excitation, genes, features, samples], description: 'What the rows of a matrix are; the emission, or genes.'}
         covariates: {type: string, description: 'Columns of a panel that describe the samples, with commas between them.'}
         label_from: {type: string, description: 'The covariate, such as a GEO characteristic, that holds the label.'}
-        subject_from: {type: string, description: The one that holds the subject.}
+        wavelengths: {type: string, description: 'Of the channels of an image, as a list or as FIRST:STEP.'}
+        subject_from: {type: string, description: The covariate that holds the subject.}
     UploadForm:
       $ref: '#/components/schemas/UploadFields'
       description: Any parameter of the query may be a field of the form instead.
@@ -1088,6 +1126,7 @@ components:
         axis: {$ref: '#/components/schemas/Ranges'}
         emission: {$ref: '#/components/schemas/Ranges'}
         excitation: {$ref: '#/components/schemas/Ranges'}
+        wavelengths: {$ref: '#/components/schemas/Ranges'}
         features: {$ref: '#/components/schemas/Texts', description: 'Those that a model uses, if they are at most 1,000.'}
     Ranges: {type: array, items: {type: array, items: {type: number}, minItems: 2, maxItems: 2}}
     Inspection:
@@ -1116,7 +1155,10 @@ components:
               emission: {$ref: '#/components/schemas/Figures'}
               excitation: {$ref: '#/components/schemas/Figures'}
               features: {$ref: '#/components/schemas/Texts'}
-              values: {type: array}
+              wavelengths: {$ref: '#/components/schemas/Figures'}
+              fields_of_view: {type: integer, description: '`shape` and `values` are those of the first.'}
+              mean_spectrum: {$ref: '#/components/schemas/Figures'}
+              values: {type: [array, 'null'], description: 'For images by row, column and channel; null past 4 million values.'}
               blank: {type: string, description: The one that belongs to this sample.}
               absorbance: {type: string, description: Likewise.}
     Dataset:
@@ -1159,7 +1201,7 @@ components:
         group_by: {type: string, description: A covariate whose groups are held out whole.}
         permutations: {type: integer, minimum: 0, maximum: 9999, default: 0}
         inner_folds: {type: integer, minimum: 2, maximum: 20, default: 5}
-        search: {enum: [nested, staged], default: nested}
+        search: {enum: [nested, staged, ranked], default: nested}
         calibration: {enum: [nested, boundary], default: nested}
         apparent: {type: array, items: {enum: [resubstitution, kennard-stone]}}
     Derivation:
@@ -1229,6 +1271,7 @@ components:
         minimum: {type: number}
         maximum: {type: number}
         choices: {$ref: '#/components/schemas/Texts'}
+        grid: {type: array, description: 'What {"search": "all"} tries.'}
     Catalogue:
       $ref: '#/components/schemas/Page'
       required: [validation]
@@ -1243,6 +1286,7 @@ components:
               kind: {enum: [step, learner, analysis]}
               name: {type: string}
               summary: {type: string}
+              task: {enum: [classes, target, either]}
               learns: {enum: [nothing, values, labels]}
               accepts: {$ref: '#/components/schemas/Texts'}
               parameters: {type: array, items: {$ref: '#/components/schemas/Parameter'}}
@@ -1272,6 +1316,20 @@ components:
       oneOf:
         - $ref: '#/components/schemas/MeritOfTwo'
         - $ref: '#/components/schemas/MeritOfMany'
+        - $ref: '#/components/schemas/MeritOfRegression'
+    MeritOfRegression:
+      type: object
+      required: [n_subjects, r, r_squared, rmse, mae]
+      properties:
+        n_subjects: {type: integer}
+        r: {$ref: '#/components/schemas/Estimate'}
+        r_squared: {$ref: '#/components/schemas/Estimate'}
+        rmse: {$ref: '#/components/schemas/Estimate'}
+        mae: {$ref: '#/components/schemas/Estimate'}
+        prediction_interval:
+          type: object
+          properties: {level: {type: number}, reach: {$ref: '#/components/schemas/Figure', description: To either side.}}
+        permutation_p: {$ref: '#/components/schemas/Figure'}
     MeritOfMany:
       $ref: '#/components/schemas/BriefMerit'
       description: The AUC is the mean over each class against the rest.
@@ -1316,6 +1374,7 @@ components:
           subject: {type: string}
           samples: {$ref: '#/components/schemas/Texts'}
           class: {type: string}
+          target: {type: number}
           score: {$ref: '#/components/schemas/Figure', description: 'Out of fold, and averaged over the repeats.'}
           probability: {$ref: '#/components/schemas/Figure', description: Likewise.}
           leverage: {$ref: '#/components/schemas/Figure'}
@@ -1333,6 +1392,12 @@ components:
         map: {$ref: '#/components/schemas/Figures', description: The place on the map of the model.}
         votes: {$ref: '#/components/schemas/NamedFigures', description: Of the nearest neighbours.}
         stratum: {type: string, description: 'The class with the most votes, as in control-like.'}
+        kernels: {type: integer}
+        kernels_in_region: {type: integer}
+        pictures:
+          type: array
+          description: A PNG data URL for each field of view. Kernels in the region are amber, others grey, masked ones black.
+          items: {type: [string, 'null']}
         stage: {type: integer}
         stage_probabilities: {$ref: '#/components/schemas/Figures', description: From stage 0 up.}
     Findings:
@@ -1376,6 +1441,7 @@ components:
         classes: {$ref: '#/components/schemas/Texts'}
         positive: {type: string}
         negative: {type: string}
+        target: {type: string}
         cohort:
           type: object
           properties:
@@ -1432,7 +1498,14 @@ components:
         probabilities:
           $ref: '#/components/schemas/NamedFigures'
           description: Likewise. `score` and `probability` are then those of the class that is called.
-        call: {type: string, description: 'A class, or `indeterminate`, with a null probability and a flag that says why.'}
+        prediction: {$ref: '#/components/schemas/Figure', description: Of a regression.}
+        interval:
+          type: object
+          description: The 95% prediction interval.
+          properties: {low: {$ref: '#/components/schemas/Figure'}, high: {$ref: '#/components/schemas/Figure'}}
+        call:
+          type: [string, 'null']
+          description: A class; null for a regression; or `indeterminate`, with a null probability and a flag that says why.
         flags:
           type: array
           items:
@@ -1441,10 +1514,15 @@ components:
             required: [code, detail]
             properties:
               code: {enum: [interpolated, replicates-assumed, candidate-model, missing-values, too-much-missing, clipped,
-                            strong-absorbance, unlike-training, unknown-batch, zero-value, undefined-ratio, no-merit]}
+                            strong-absorbance, unlike-training, unknown-batch, zero-value, undefined-ratio, no-merit,
+                            too-few-kernels]}
               detail: {type: string}
         details: {$ref: '#/components/schemas/Details'}
-        merit: {oneOf: [{$ref: '#/components/schemas/BriefMerit'}, {$ref: '#/components/schemas/NoMerit'}]}
+        merit:
+          oneOf:
+            - $ref: '#/components/schemas/BriefMerit'
+            - $ref: '#/components/schemas/MeritOfRegression'
+            - $ref: '#/components/schemas/NoMerit'
         created_at: {$ref: '#/components/schemas/Time'}
     Scored:
       type: object

@@ -2,6 +2,7 @@
 
 /**
  * @typedef {{value: ?number, low: ?number, high: ?number}} Estimate
+ * @typedef {"auc" | "sensitivity" | "specificity" | "r_squared" | "rmse"} Figure
  * @typedef {{name: string, version: number}} ModelIdentity
  * @typedef {object} Result
  * @property {string} id
@@ -9,9 +10,11 @@
  * @property {string[]} samples
  * @property {ModelIdentity} model
  * @property {?number} probability
- * @property {string} call
+ * @property {?string} call
+ * @property {?number} [prediction]
+ * @property {{low: ?number, high: ?number}} [interval]
  * @property {{code: string, detail: string}[]} flags
- * @property {{n_subjects: number, auc: Estimate, sensitivity: Estimate, specificity: Estimate}} merit
+ * @property {{n_subjects?: number} & Partial<Record<Figure, Estimate>>} merit
  * @typedef {{results: Result[], skipped: {model: ModelIdentity, detail: string}[], warnings: string[]}} Scored
  * @typedef {{sample: string, axis: number[], values: number[]}} Spectrum
  */

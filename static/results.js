@@ -21,23 +21,36 @@ const withInterval = ({ value, low, high }) => `${rounded(value)} (95% interval 
 /** @param {string} text */
 const note = (text) => element("p", "flag", text);
 
+/** @type {[import("./api.js").Figure, string][]} */
+const FIGURES = [
+  ["auc", "AUC"],
+  ["sensitivity", "Sensitivity"],
+  ["specificity", "Specificity"],
+  ["r_squared", "R squared"],
+  ["rmse", "RMSE"],
+];
+
 /** @param {import("./api.js").Result} result */
 function describe(result) {
-  const { merit, model } = result;
+  const { merit, model, interval, prediction = null } = result;
+  const validated = merit.n_subjects ? `validated on ${merit.n_subjects} subjects` : "not validated";
   const facts = [
-    ["Probability", `${rounded(result.probability)} for the class that the model detects`],
+    interval
+      ? ["Prediction", withInterval({ value: prediction, ...interval })]
+      : ["Probability", `${rounded(result.probability)} for the class that the model detects`],
     ["Samples", result.samples.join(", ")],
-    ["Model", `${model.name}, version ${model.version}, validated on ${merit.n_subjects} subjects`],
-    ["AUC", withInterval(merit.auc)],
-    ["Sensitivity", withInterval(merit.sensitivity)],
-    ["Specificity", withInterval(merit.specificity)],
+    ["Model", `${model.name}, version ${model.version}, ${validated}`],
+    ...FIGURES.flatMap(([key, name]) => {
+      const estimate = merit[key];
+      return estimate ? [[name, withInterval(estimate)]] : [];
+    }),
     ["Stored as", result.id],
   ];
   return element(
     "article",
     "",
     element("h2", "", `Subject ${result.subject}`),
-    element("p", "call", result.call),
+    element("p", "call", result.call ?? rounded(prediction)),
     ...result.flags.map((flag) => note(flag.detail)),
     element("dl", "", ...facts.flatMap(([name, text]) => [element("dt", "", name), element("dd", "", text)])),
   );

@@ -37,7 +37,7 @@ static json_t *read_entries(GBytes *header)
         g_utf8_make_valid(g_bytes_get_data(header, NULL), (gssize)MIN(g_bytes_get_size(header), 1 << 20));
     json_t *entries = json_object();
     for (const char *at = text; *at; at += strspn(at, "\r\n")) {
-        size_t length = strcspn(at, "=\r\n");
+        size_t length = strcspn(at, at[strspn(at, " \t")] == ';' ? "\r\n" : "=\r\n");
         g_autofree char *key = g_ascii_strdown(at, (gssize)length);
         at += length;
         if (*at != '=')
@@ -66,6 +66,22 @@ static GArray *read_wavelengths(const json_t *entries)
     for (size_t c = 0; wavelengths && microns && c < wavelengths->len; c++)
         g_array_index(wavelengths, double, c) *= 1000;
     return wavelengths;
+}
+
+static bool check_unscaled(const json_t *entries, GError **error)
+{
+    static const char *const keys[] = {"data offset values", "data gain values"};
+    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
+        g_autoptr(GArray) numbers =
+            json_get_text(entries, keys[k]) ? numbers_parse(json_get_text(entries, keys[k])) : NULL;
+        for (size_t c = 0; numbers && c < numbers->len; c++)
+            if (g_array_index(numbers, double, c) != (double)k)
+                return fail(error, ERROR_INVALID, "its header has `%s`; apply them, and save it again", keys[k]);
+    }
+    const char *ignored = json_get_text(entries, "data ignore value");
+    return !ignored || !(g_ascii_strtod(ignored, NULL) > 0 || g_ascii_strtod(ignored, NULL) < 0) ||
+           fail(error, ERROR_INVALID,
+                "its `data ignore value` is %.30s; write such pixels as 0 or NaN, which are masked", ignored);
 }
 
 static bool read_pixels(const json_t *entries, GBytes *data, Imaging *imaging, GError **error)
@@ -121,7 +137,8 @@ static bool read_samples(const Source *source, GError **error)
         return fail(error, ERROR_INVALID, "its header's `wavelength` does not list %zu numbers, one for each band",
                     shape.channels);
     g_auto(Imaging) imaging = {0};
-    return imaging_begin(source, shape, wavelengths ? (const void *)wavelengths->data : NULL, &imaging, error) &&
+    return check_unscaled(entries, error) &&
+           imaging_begin(source, shape, wavelengths ? (const void *)wavelengths->data : NULL, &imaging, error) &&
            read_pixels(entries, source->file->bytes, &imaging, error);
 }
 

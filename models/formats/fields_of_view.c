@@ -1,36 +1,68 @@
 #include "models/formats/fields_of_view.h"
 
 #include "models/base/limits.h"
+#include "models/formats/file.h"
 #include "models/formats/sheet.h"
 #include "models/numerics/resample.h"
 
-/* File names and sample ids, to sample ids. */
-static GHashTable *read_owners(const Table *sheet)
+typedef struct {
+    GHashTable *ids;     /* each to itself */
+    GHashTable *owners;  /* a listed file's stem to its sample's id; to NULL where several samples list it */
+    GHashTable *awaited; /* "id/stem" to the name, for each listed file that has not been met */
+} Register;
+
+static void register_clear(Register *known)
 {
-    GHashTable *owners = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_unref(known->ids);
+    g_hash_table_unref(known->owners);
+    g_hash_table_unref(known->awaited);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Register, register_clear)
+
+static void list_file(const Register *known, char *id, const char *path)
+{
+    g_autoptr(GPtrArray) files = files_new();
+    files_add(files, "data", path, g_bytes_new(NULL, 0));
+    char *stem = file_stem(files->pdata[0]);
+    g_hash_table_insert(known->awaited, g_strdup_printf("%s/%s", id, stem), (char *)path);
+    bool shared =
+        g_hash_table_contains(known->owners, stem) && g_strcmp0(g_hash_table_lookup(known->owners, stem), id) != 0;
+    g_hash_table_insert(known->owners, stem, shared ? NULL : id);
+}
+
+static Register read_register(const Table *sheet)
+{
+    Register known = {g_hash_table_new(g_str_hash, g_str_equal),
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     size_t header = sheet ? sheet_find_header(sheet) : NO_HEADER;
     for (size_t row = header + 1; header != NO_HEADER && row < sheet->n_rows; row++) {
         char *id = (char *)table_cell(sheet, row, sheet_sample_column(sheet, header));
-        g_hash_table_insert(owners, id, id);
-        for (size_t column = 0; column < sheet->rows[header].cells; column++)
-            if (sheet_names_files(table_cell(sheet, header, column)))
-                g_hash_table_insert(owners, (char *)table_cell(sheet, row, column), id);
+        if (*id)
+            g_hash_table_add(known.ids, id);
+        for (size_t column = 0; *id && column < sheet->rows[header].cells; column++) {
+            const char *path = table_cell(sheet, row, column);
+            if (*path && sheet_names_files(table_cell(sheet, header, column)) && !sheet_names_files(path))
+                list_file(&known, id, path);
+        }
     }
-    g_hash_table_remove(owners, "");
-    return owners;
+    return known;
 }
 
-static const char *find_owner(GHashTable *owners, const Sample *sample)
+/* Where the sheet lists files, the start of a name proves nothing. */
+static const char *find_owner(const Register *known, const Sample *sample)
 {
+    const char *owner = g_hash_table_lookup(known->owners, sample_name(sample));
     const char *names[] = {sample->file, sample_name(sample), sample->folder};
-    for (size_t k = 0; k < G_N_ELEMENTS(names); k++)
-        if (names[k] && g_hash_table_contains(owners, names[k]))
-            return g_hash_table_lookup(owners, names[k]);
+    for (size_t k = 0; !owner && k < G_N_ELEMENTS(names); k++)
+        owner = names[k] ? g_hash_table_lookup(known->ids, names[k]) : NULL;
     g_autofree char *start = g_strdup(sample_name(sample));
-    for (char *end = start + strlen(start); end-- > start;)
-        if (strchr(" -._", *end) && !(*end = '\0') && g_hash_table_contains(owners, start))
-            return g_hash_table_lookup(owners, start);
-    return NULL;
+    for (char *end = start + strlen(start); !owner && g_hash_table_size(known->owners) == 0 && end-- > start;)
+        if (strchr(" -._", *end)) {
+            *end = '\0';
+            owner = g_hash_table_lookup(known->ids, start);
+        }
+    return owner;
 }
 
 static double count_pixels(const Sample *sample)
@@ -60,40 +92,45 @@ static bool absorb(Sample *whole, Sample *part, GError **error)
     return true;
 }
 
-/* Files of one name in several folders, as S1/field1.tif and S2/field1.tif, are named after their folders. */
-static bool names_repeat(const GPtrArray *samples)
+static bool check_awaited(const Register *known, GError **error)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < samples->len; i++)
-        if (!g_hash_table_add(seen, (char *)sample_name(samples->pdata[i])))
-            return true;
-    return false;
+    GHashTableIter walk;
+    void *path = NULL;
+    g_hash_table_iter_init(&walk, known->awaited);
+    return !g_hash_table_iter_next(&walk, NULL, &path) ||
+           fail(error, ERROR_INVALID, "the sample sheet lists the file %.200s, which is not in the upload",
+                (char *)path);
 }
 
 bool fields_of_view_merge(Batch *batch, const Table *sheet, bool named_by_upload, GError **error)
 {
-    g_autoptr(GHashTable) owners = read_owners(sheet);
+    g_auto(Register) known = read_register(sheet);
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    bool by_folder = !sheet && !named_by_upload && names_repeat(batch->samples);
+    const Sample *joined = NULL;
     for (size_t i = 0; i < batch->samples->len; i++) {
         Sample *sample = batch->samples->pdata[i];
-        const char *owner = named_by_upload ? sample_name(sample)
-                            : by_folder     ? sample->folder
-                                            : find_owner(owners, sample);
+        const char *owner = named_by_upload ? sample_name(sample) : find_owner(&known, sample);
         char *id = g_strdup(owner ? owner : sample_name(sample));
+        char *key = g_strdup_printf("%s/%s", id, sample_name(sample));
+        bool listed = g_hash_table_remove(known.awaited, key);
         g_free(sample->fields[FIELD_SAMPLE]);
         sample->fields[FIELD_SAMPLE] = id;
-        bool is_new_file = g_hash_table_add(files, g_strdup_printf("%s/%s", id, sample->file ? sample->file : ""));
+        bool is_new_file = g_hash_table_add(files, key);
         Sample *whole = owner && (is_new_file || named_by_upload) ? g_hash_table_lookup(by_id, id) : NULL;
         if (whole && !absorb(whole, sample, error))
             return false;
+        joined = whole && !listed && !named_by_upload ? sample : joined;
         if (!whole) {
             g_hash_table_add(kept, sample);
             g_hash_table_insert(by_id, id, sample);
         }
     }
+    if (joined)
+        json_append_text(batch->warnings,
+                         "%u files became further fields of view by their names or folders, as %s did of sample %s",
+                         batch->samples->len - g_hash_table_size(kept), joined->file, sample_name(joined));
     batch_retain(batch, kept);
-    return true;
+    return named_by_upload || check_awaited(&known, error);
 }

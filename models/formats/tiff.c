@@ -187,7 +187,8 @@ static bool read_samples(const Source *source, GError **error)
     g_autoptr(TIFF) tiff = TIFFClientOpenExt("", "rm", &input, read_input, read_input, seek_input, close_input,
                                              size_of_input, NULL, NULL, options);
     g_autoptr(GArray) offsets = tiff ? list_pages(tiff) : NULL;
-    if (!offsets || offsets->len == 0 || *input.complaint || !TIFFSetDirectory(tiff, 0))
+    if (!offsets || offsets->len == 0 || *input.complaint ||
+        !TIFFSetSubDirectory(tiff, g_array_index(offsets, guint64, 0)))
         return report_damage(&input, error);
     ImageView shape = {0};
     g_auto(Stack) stack = {0};

@@ -78,6 +78,23 @@ static size_t imagej_count(const char *description, const char *key)
     return found ? g_ascii_strtoull(found + strlen(key), NULL, 10) : 0;
 }
 
+/* Otherwise planes of time or depth would pass for channels, or stored values for calibrated ones. */
+static bool check_description(const char *description, size_t samples, GError **error)
+{
+    bool imagej = g_str_has_prefix(description, "ImageJ=");
+    if (imagej && strstr(description, "\ncf="))
+        return fail(error, ERROR_INVALID, "its values are calibrated in ImageJ; convert it to 32 bits there");
+    g_autoptr(json_t) shaped = json_loads(description, 0, NULL);
+    const json_t *shape = json_object_get(shaped, "shape");
+    size_t dimensions =
+        imagej ? 2U + (imagej_count(description, "\nslices=") > 1) + (imagej_count(description, "\nframes=") > 1) : 0;
+    for (size_t d = 0; d < json_array_size(shape); d++)
+        dimensions += json_number_value(json_array_get(shape, d)) > 1;
+    return dimensions <= 3 || samples > 1 || imagej_count(description, "\nchannels=") > 1 ||
+           fail(error, ERROR_INVALID,
+                "it has %zu dimensions, and does not say which are the channels; save it as OME-TIFF", dimensions);
+}
+
 bool stack_read(TIFF *tiff, GBytes *file, size_t samples, size_t pages, Stack *stack, GError **error)
 {
     *stack = (Stack){"tiff", samples > 1 ? samples : pages, g_array_new(FALSE, FALSE, sizeof(double)),
@@ -88,6 +105,8 @@ bool stack_read(TIFF *tiff, GBytes *file, size_t samples, size_t pages, Stack *s
         stack->format = "ome-tiff";
         return ome_read(description, samples, pages, stack, error);
     }
+    if (!check_description(description, samples, error))
+        return false;
     guint32 size = 0;
     const char *record = private_tag(tiff, TAG_LSM, 1, &size);
     if (record) {

@@ -89,17 +89,16 @@ static bool name_sample(Sample *sample, const Upload *upload, const File *file, 
 static bool count_towards_limits(Reading *reading, const Batch *batch, GError **error)
 {
     size_t cells = 0;
+    size_t bytes = 0;
     for (size_t i = 0; i < batch->samples->len; i++) {
         const Sample *sample = batch->samples->pdata[i];
         cells += sample->layout->width;
         for (size_t v = 0; sample->views && v < sample->views->len; v++)
-            if ((size_t)g_atomic_pointer_add(&reading->pixel_bytes,
-                                             image_bytes(&g_array_index(sample->views, ImageView, v))) >
-                LIMIT_INFLATED_BYTES)
-                return fail(error, ERROR_TOO_LARGE,
-                            "an upload may hold %zu MiB of pixels; append the rest to the dataset",
-                            LIMIT_INFLATED_BYTES / MIB);
+            bytes += image_bytes(&g_array_index(sample->views, ImageView, v));
     }
+    if (bytes + g_atomic_pointer_add(&reading->pixel_bytes, bytes) > LIMIT_INFLATED_BYTES)
+        return fail(error, ERROR_TOO_LARGE, "an upload may hold %zu MiB of pixels; append the rest to the dataset",
+                    LIMIT_INFLATED_BYTES / MIB);
     size_t samples = batch->samples->len + g_atomic_pointer_add(&reading->samples, batch->samples->len);
     cells += g_atomic_pointer_add(&reading->cells, cells);
     return (samples <= LIMIT_SAMPLES && cells <= LIMIT_CELLS) ||

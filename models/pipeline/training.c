@@ -140,7 +140,10 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
         if (cohort_count_subjects(cohort, label, NULL) < SMALL_CLASS)
             json_append_text(warnings, "\"%s\" has only %zu subjects, so every figure is uncertain",
                              classes_of(training)[label], cohort_count_subjects(cohort, label, NULL));
-    if (json_get_flag(training->dataset->lineage, "model_labelled"))
+    bool targets_a_model =
+        cohort_regresses(cohort) && json_object_get(training->dataset->lineage, "model") &&
+        g_strv_contains((const char *const[]){"probability", "stage", NULL}, classes_of(training)[0]);
+    if (json_get_flag(training->dataset->lineage, "model_labelled") || targets_a_model)
         json_append_text(warnings,
                          "the dataset is model-labelled, so the merit shows only how well that model was copied");
     if (plan->scheme == SCHEME_LEAVE_ONE_OUT)

@@ -120,6 +120,8 @@ static bool apply_model(const Derivation *work, GError **error)
         scoring_load_model(work->service, work->study, json_get_text(work->request, "model"), error);
     if (!model || !model_accepts(model, work->batch, error))
         return fail_within(error, "model: ");
+    if (json_array_size(json_object_get(model->about, "classes")) == 1)
+        return fail(error, ERROR_INVALID, "model: a regression makes no calls to derive a dataset from");
     for (size_t i = 0; i < cohort->n; i++) {
         g_autoptr(json_t) result = model_score(model, cohort->members[i].specimen, error);
         if (!result)

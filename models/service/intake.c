@@ -165,8 +165,30 @@ static json_t *extend_card(const Batch *stored, const Batch *added, json_t *earl
                         (added->independent || all_name_subjects(added));
     json_t *card = write_card(&whole, specimens, json_get_text(earlier, "name"));
     json_object_set(card, "format", json_object_get(earlier, "format"));
-    json_object_set(card, "lineage", stored->lineage);
+    const json_t *before = json_object_get(earlier, "warnings");
+    for (size_t k = 0; k < json_array_size(before) && json_array_size(warnings) < MOST_WARNINGS; k++) {
+        bool repeated = false;
+        for (size_t w = 0; w < json_array_size(warnings); w++)
+            repeated |= json_equal(json_array_get(warnings, w), json_array_get(before, k));
+        if (!repeated)
+            json_array_append(warnings, json_array_get(before, k));
+    }
     return card;
+}
+
+/* Such a column would be dropped, as a feature that the dataset does not have. */
+static bool check_covariates(const Batch *stored, const Batch *added, GError **error)
+{
+    g_autoptr(json_t) covariates = json_object();
+    for (size_t i = 0; i < stored->samples->len; i++)
+        json_object_update(covariates, ((const Sample *)stored->samples->pdata[i])->covariates);
+    const Layout *layout = ((const Sample *)added->samples->pdata[0])->layout;
+    for (size_t j = 0; layout->kind == LAYOUT_FEATURES && j < layout->width; j++)
+        if (json_object_get(covariates, layout->names[j]))
+            return fail(error, ERROR_INVALID,
+                        "`%s` is a covariate of the dataset; name it in `covariates`, or in the sheet",
+                        layout->names[j]);
+    return true;
 }
 
 /* The dataset's declarations hold for the new samples, and its `value` reads them. */
@@ -175,6 +197,8 @@ static Batch *read_like(const Batch *stored, Upload *upload, GError **error)
     const char *named = json_get_text(upload->options, "modality");
     if (named && !g_str_equal(named, stored->modality))
         return fail_null(error, ERROR_INVALID, "`modality` is %s, but the dataset's is %s", named, stored->modality);
+    if (stored->lineage)
+        return fail_null(error, ERROR_INVALID, "the dataset is derived; append to its source, and derive it again");
     upload->modality = stored->modality;
     g_autoptr(json_t) options = json_pack("{sO*}", "expected_value", json_object_get(stored->declared, "value"));
     json_object_update(options, (json_t *)upload->options);
@@ -182,7 +206,7 @@ static Batch *read_like(const Batch *stored, Upload *upload, GError **error)
     g_autoptr(Batch) added = upload_read(&(Upload){stored->modality, upload->files, options}, error);
     g_autoptr(json_t) declared = json_copy(stored->declared);
     if (!added || !batch_check(added, error) || !declarations_merge(declared, added->declared, error) ||
-        !batch_conform(added, stored->layout, error))
+        !check_covariates(stored, added, error) || !batch_conform(added, stored->layout, error))
         return NULL;
     if (g_strcmp0(json_get_text(declared, "scale"), json_get_text(stored->declared, "scale")) != 0)
         return fail_null(error, ERROR_INVALID, "the dataset declares no `scale`, so its new samples cannot");

@@ -49,9 +49,10 @@ def test_the_demo_and_the_commands_of_the_readme(tmp_path):
         shown = subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=tmp_path, capture_output=True, text=True)
         assert shown.returncode == 0 and '"intact":true' in shown.stdout and "about:blank" not in shown.stdout, shown
         assert len(Client(server, server.key()).items("/v1/results")) == 1
-        for modality, route in ("spectrum", "spectra"), ("eem", "eems"), ("panel", "panels"), ("expression", "expression"):
+        for modality, route in ("spectrum", "spectra"), ("eem", "eems"), ("panel", "panels"), ("expression", "expression"), \
+                ("image", "images"):
             for label in "case", "control":
-                example = (server.folder / f"examples/{modality}-{label}.csv").read_bytes()
+                example = {path.name: path.read_bytes() for path in server.folder.glob(f"examples/{modality}-{label}.*")}
                 assert Client(server, server.key("demo")).upload(f"/v1/{route}", example)["results"][0]["call"] == label
         for name in "admin.key", "demo.key", "secrets":
             assert stat.S_IMODE((server.folder / name).stat().st_mode) == 0o600
@@ -67,7 +68,7 @@ def test_the_demo_and_the_commands_of_the_readme(tmp_path):
 def test_the_commands_of_the_manual(tmp_path):
     api = re.search(r"^api\(\).*", (ROOT / "README.md").read_text(), re.MULTILINE)[0]
     with Server(tmp_path / "data", "--demo") as server:
-        for pages in [("panels", "cohorts")]:
+        for pages in [("panels", "cohorts"), ("images",)]:
             blocks = re.findall(r"```sh\n(.*?)```", "".join((ROOT / f"docs/{page}.md").read_text() for page in pages), re.DOTALL)
             script = "\n".join([api.replace("http://127.0.0.1:8080", server.url), *blocks])
             shown = subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=tmp_path, capture_output=True, text=True)

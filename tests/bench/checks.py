@@ -74,7 +74,7 @@ def large(client, folder):
     model = client.activate(client.train(dataset, "wavelet-kernel-scan"))
     times.append(time.perf_counter())
     print("upload %.1f s, training %.1f s," % tuple(np.diff(times)), f"AUC {model['merit']['auc']['value']:.2f}", flush=True)
-    for index in 0, 11:
+    for index in 0, 1, 2, 9, 10, 11:
         (folder / f"new-{index}.tif").write_bytes(cohorts.to_ome(cohorts.images(2, side=1024).pixels(index)))
         start = time.perf_counter()
         call = curl(client, folder, "/v1/images", f"data=@new-{index}.tif")["results"][0]["call"]

@@ -48,6 +48,15 @@ def test_a_spectrum_is_scored_shown_and_stored(browser, demo):
     assert browser.get_log("browser") == [] and demo.key("demo") not in browser.current_url
 
 
+def test_a_regression_shows_its_prediction(browser, demo):
+    client = Client(demo, demo.create_key("regression"))
+    dataset = client.dataset((demo.folder / "examples/spectrum-cohort.csv").read_bytes())
+    client.activate(client.train(dataset, "spectra-pls", positive=None, target="age", validation={"repeats": 1, "permutations": 0}))
+    shown = submit(browser, demo, client.key, demo.folder / "examples/spectrum-case.csv")
+    [result] = client.items("/v1/results")
+    assert f"{result['prediction']:.2f} (95% interval {result['interval']['low']:.2f}" in shown and "RMSE" in shown
+
+
 def test_markup_stays_text(browser, demo, tmp_path):
     header, row = (line.split(",")[2:] for line in (demo.folder / "examples/spectrum-control.csv").read_text().split())
     file = tmp_path / "<img src=x>.csv"

@@ -26,6 +26,7 @@ Batch *synthetic_dataset(const char *modality, size_t subjects, double effect, g
     g_autoptr(GPtrArray) files = (g_str_equal(modality, "eem")        ? synthetic_eems
                                   : g_str_equal(modality, "spectrum") ? synthetic_spectra
                                   : g_str_equal(modality, "panel")    ? synthetic_panels
+                                  : g_str_equal(modality, "image")    ? synthetic_images
                                                                       : synthetic_expression)(
         (Synthesis){"S", subjects, subjects, 2, effect, seed, true});
     Batch *dataset = upload_read(&(Upload){modality, files, NULL}, NULL);

@@ -26,6 +26,10 @@ static const struct {
     {"eem", "'eem-tucker3-qda'"},
     {"eem", SEARCHED_FACTORS},
     {"spectrum", "'spectra-random-forest'"},
+    {"spectrum", "'wavelet-umap-svm', 'set': {'wavelet.wavelet': {'search': ['mexh', 'cgau1']}, 'wavelet.scales': 2, "
+                 "'power.power': 0.5}"},
+    {"image", "'wavelet-kernel-scan', 'set': {'kernels.size': 6, 'kernel-map.wavelet': 'mexh', 'kernel-map.scales': 4,"
+              " 'kernel-map.power': {'search': [0.5, 1]}, 'kernel-map.rows': 100, 'region-scan.kernels': 2}"},
     {"panel", "'panel-rfe'"},
     {"panel", "'panel-neighbours'"},
     {"panel", "'panel-staging', 'set': {'event-model.draws': 2000, 'event-model.starts': 2}"},
@@ -81,6 +85,7 @@ static Cohort *tamper(const Cohort *cohort, const Split *split, size_t fold, siz
     for (size_t i = 0; i < cohort->n; i++)
         if (split->fold[i] == fold && i != witness) {
             changed->members[i].rows = others->members[i].rows;
+            changed->members[i].specimen = others->members[i].specimen;
             changed->members[i].label = !cohort->members[i].label;
         }
     return changed;
