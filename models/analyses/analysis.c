@@ -47,7 +47,7 @@ static bool check_panel(const Inquiry *inquiry, GError **error)
     if (model && json_object_get(inquiry->params, "features"))
         return fail(error, ERROR_INVALID, "give `features` or `model`, but not both");
     return !model || json_object_get(json_object_get(model, "needs"), "features") ||
-           fail(error, ERROR_INVALID, "`model` has no panel of named features; give `features`");
+           fail(error, ERROR_INVALID, "`model` has no panel of named features; leave it out to use all the values");
 }
 
 Inquiry *inquiry_new(const Batch *dataset, json_t *request, json_t *inputs, GError **error)

@@ -98,7 +98,9 @@ static bool check_awaited(const Register *known, GError **error)
     void *path = NULL;
     g_hash_table_iter_init(&walk, known->awaited);
     return !g_hash_table_iter_next(&walk, NULL, &path) ||
-           fail(error, ERROR_INVALID, "the sample sheet lists the file %.200s, which is not in the upload",
+           fail(error, ERROR_INVALID,
+                "the sample sheet lists the file %.200s, which is not in the upload under exactly that name, or is "
+                "listed for two samples",
                 (char *)path);
 }
 

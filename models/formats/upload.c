@@ -38,7 +38,7 @@ static const char *clean_form(const char *modality)
                 "emission and value"},
         {"panel",
          "a table has a `sample` column, and either a column for each peptide or the columns peptide and value"},
-        {"image", "send TIFF, OME-TIFF or LSM files, or ENVI headers with their data; a sample sheet goes in the part "
+        {"image", "send TIFF, OME-TIFF or LSM files, or ENVI data with its .hdr file; a sample sheet goes in the part "
                   "`samples`"},
         {"spectrum",
          "a table needs a header with `sample` and the positions on the axis, or the axis in its first column"},

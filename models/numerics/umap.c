@@ -47,15 +47,15 @@ static GArray *build_graph(const Matrix *rows, size_t neighbours)
         matrix_row(found->distances, i)[0] = 1; /* itself, or a copy of it */
     }
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-    for (size_t cell = 0; cell < rows->rows * k; cell++) {
-        guint32 head = (guint32)(cell / k);
-        guint32 tail = (guint32)found->indices[cell];
-        double forth = found->distances->data[cell];
-        double back = membership(found, tail, head);
-        float weight = (float)(back < 0 ? forth : forth + back - forth * back);
-        if (head != tail)
-            g_array_append_vals(edges, (Edge[]){{head, tail, weight}, {tail, head, weight}}, back < 0 ? 2 : 1);
-    }
+    for (guint32 head = 0; head < rows->rows; head++)
+        for (size_t cell = head * k; cell < (head + 1) * k; cell++) {
+            guint32 tail = (guint32)found->indices[cell];
+            double forth = found->distances->data[cell];
+            double back = membership(found, tail, head);
+            float weight = (float)(back < 0 ? forth : forth + back - forth * back);
+            if (head != tail)
+                g_array_append_vals(edges, (Edge[]){{head, tail, weight}, {tail, head, weight}}, back < 0 ? 2 : 1);
+        }
     return edges;
 }
 

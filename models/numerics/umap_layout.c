@@ -98,7 +98,7 @@ VECTORISED static void descend(Canvas *canvas, const Edge *edges, size_t n_edges
         size_t n_due = 0;
         for (size_t e = 0; e < n_edges; e++) {
             bool paid = (credit[e] += edges[e].weight) >= 1;
-            credit[e] -= paid;
+            credit[e] -= (float)paid;
             due[n_due] = edges[e];
             n_due += paid;
         }

@@ -199,10 +199,10 @@ static bool read_targets(Cohort *cohort, const char *target, GError **error)
             const json_t *own = sample_covariate(member->specimen->pdata[r], target);
             if (own &&
                 !(json_is_number(own) && json_number_value(own) == member->target && fabs(member->target) < 1e30))
-                return fail(error, ERROR_INVALID,
-                            "the `target` of sample %s is not a number, or differs from its replicates'; leave unknown "
-                            "values empty",
-                            sample_name(member->specimen->pdata[r]));
+                return fail(
+                    error, ERROR_INVALID, "the `target` of sample %s %s", sample_name(member->specimen->pdata[r]),
+                    json_is_number(own) && json_is_number(value) ? "differs from its replicates', or is too large"
+                                                                 : "is not a number; leave unknown values empty");
         }
         varies |= member->target != cohort->members[0].target;
     }

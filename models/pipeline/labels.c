@@ -98,8 +98,9 @@ json_t *labels_resolve_classes(json_t *counts, const json_t *request, GError **e
     if (several)
         return resolve_several(several, present, error);
     if (!json_object_get(request, "positive"))
-        return fail_null(error, ERROR_INVALID,
-                         "`positive` is required: the label, or the labels, of the class to detect");
+        return fail_null(
+            error, ERROR_INVALID,
+            "`positive` is required: the label, or the labels, of the class to detect; or for a regression, `target`");
     json_t *positive = json_object_get(request, "positive");
     json_t *negative = json_object_get(request, "negative");
     if (!check_labels(positive, "positive", present, NULL, error) ||

@@ -125,10 +125,12 @@ static bool fit(Stage *stage, const Cohort *training, GError **error)
     Surface surface = surface_over(training, SIDE);
     g_autoptr(Matrix) totals = running_totals(&surface, training);
     double fewest = json_get_number(stage->params, "kernels");
+    for (const Member *member = training->members; member < training->members + training->n; member++)
+        if ((double)member->rows->rows < fewest)
+            return fail(error, ERROR_INVALID,
+                        "sample %s has %zu kernels, and %g are needed; `exclude` it, or make the kernels smaller",
+                        sample_name(member->specimen->pdata[0]), member->rows->rows, fewest);
     g_autoptr(GArray) candidates = scan(training, totals, fewest);
-    if (candidates->len == 0)
-        return fail(error, ERROR_INVALID, "a specimen has fewer than %g rows in all; it needs `kernels` before it",
-                    fewest);
     stage->state[LOG_P] = matrix_filled(SIDE, SIDE, 1);
     Candidate best = choose(candidates, json_get_number(stage->params, "slack"), stage->state[LOG_P]);
     Window window = best.window;

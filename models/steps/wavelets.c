@@ -44,8 +44,9 @@ static bool prepare(Stage *stage, GError **error)
     g_autoptr(Layout) positions = layout_pick(stage->in, NULL, shape.points);
     char **names = g_new0(char *, scalogram_width(scalogram) + 1);
     for (size_t band = 0; band * shape.points < scalogram_width(scalogram); band++) {
-        g_autofree char *scale = g_strdup_printf("%s, scale %.5g, at ", band < shape.scales ? "real" : "imaginary",
-                                                 scalogram_scale(shape, band % shape.scales));
+        g_autofree char *scale =
+            g_strdup_printf("%s, scale %.5g, at ", band < shape.scales ? "real" : "imaginary",
+                            scalogram_scale(shape, band < shape.scales ? band : band - shape.scales));
         for (size_t j = 0; j < shape.points; j++)
             names[band * shape.points + j] = g_strconcat(scale, positions->names[j], NULL);
     }

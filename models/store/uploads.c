@@ -36,9 +36,9 @@ static void add_pixels(Change *change, const char *upload, size_t position, cons
     for (size_t v = 0; v < views->len; v++) {
         size_t size = 0;
         const char *bytes = g_bytes_get_data(g_array_index(views, ImageView, v).pixels, &size);
-        for (size_t start = 0; start < size; start += CHUNK_BYTES)
+        for (size_t start = 0; start < size; start += CHUNK_BYTES, chunk++)
             change_add(change, RECORD_SAMPLE_PIXELS,
-                       FIELDS(field_text(upload), field_integer((gint64)position), field_integer(chunk++),
+                       FIELDS(field_text(upload), field_integer((gint64)position), field_integer(chunk),
                               field_bytes(bytes + start, MIN(size - start, CHUNK_BYTES))));
     }
 }

@@ -17,8 +17,8 @@ def inspect(client, files, status=200, **fields):
 
 
 def envi(interleave, order):
-    header = (f"ENVI\n; a = {{comment\nsamples = 35\nlines = 20\nbands = 4\nheader offset = 3\ndata type = 12\ninterleave = {interleave}\n"
-              f"byte order = {order}\nwavelength = {{\n 500, 510,\n 520, 530}}\n")
+    header = (f"ENVI\n; a = {{comment\nsamples = 35\nlines = 20\nbands = 4\nheader offset = 3\ndata type = 12\n"
+              f"interleave = {interleave}\nbyte order = {order}\nwavelength = {{\n 500, 510,\n 520, 530}}\n")
     stored = PIXELS.transpose({"bsq": (0, 1, 2), "bil": (1, 0, 2), "bip": (1, 2, 0)}[interleave])
     return {"a.hdr": header, "a.img": b"pad" + stored.astype("<>"[order] + "u2").tobytes()}
 
