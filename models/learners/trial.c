@@ -1,6 +1,6 @@
 #include "models/learners/trial.h"
 
-#include "models/stats/predictions.h"
+#include "models/stats/grades.h"
 #include "models/stats/separation.h"
 
 bool learner_try(const Method *learner, json_t *params, const Cohort *cohort, const Split *split, Random random,

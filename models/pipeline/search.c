@@ -1,6 +1,6 @@
 #include "models/pipeline/search.h"
 
-#include "models/stats/predictions.h"
+#include "models/stats/grades.h"
 
 /* A walk through the candidates. In an inner fold it scores the held-out members, into a row for each candidate;
  * without one, it tries the learner on the training members. */

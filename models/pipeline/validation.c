@@ -1,6 +1,7 @@
 #include "models/pipeline/validation.h"
 
 #include "models/base/parallel.h"
+#include "models/stats/grades.h"
 
 #include <math.h>
 

@@ -35,13 +35,6 @@ size_t rankings_count_subjects(const GPtrArray *rankings);
 /* The mean of the repeats' AUCs, leaving out any that scored one class alone. */
 double rankings_auc(const GPtrArray *rankings, const double *draws);
 
-/* A row for each repeat: the AUC, and the log loss of the scores taken as log-odds. For more than two classes they are
- * the means over each class against the rest. For a target they are R squared and the mean squared error. */
-Matrix *predictions_grade(const Predictions *predictions);
-
-/* The mean of those AUCs. */
-double predictions_auc(const Predictions *predictions);
-
 /* One column's mean over the repeats that scored it. */
 double predictions_mean(const Matrix *predicted, size_t column);
 

@@ -7,6 +7,7 @@ printed. Otherwise the cohorts are our own and only our times are shown.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import secrets
@@ -15,6 +16,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -51,9 +53,28 @@ def measure(client, name, folder, seed, arguments):
     return time.perf_counter() - start, figure, theirs
 
 
-def peak_megabytes(server):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+class Memory(threading.Thread):
+    """The server's peak resident memory plus that of its largest job, which is a process of its own."""
+
+    def __init__(self, server):
+        super().__init__(daemon=True)
+        self.server, self.job = Path(f"/proc/{server.process.pid}"), 0
+        self.start()
+
+    @staticmethod
+    def peak(process):
+        return int((process / "status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+    def run(self):
+        while self.server.exists():
+            with contextlib.suppress(OSError, IndexError):  # a process may end while it is read
+                for pid in " ".join(path.read_text() for path in self.server.glob("task/*/children")).split():
+                    if b"run-job" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                        self.job = max(self.job, self.peak(Path(f"/proc/{pid}")))
+            time.sleep(0.1)
+
+    def megabytes(self):
+        return self.peak(self.server) + self.job
 
 
 def report(name, runs, megabytes):
@@ -82,9 +103,9 @@ def main():
     print(f"{arguments.cohorts} cohorts from seed {arguments.seed} on {os.cpu_count()} cores: median time, peak memory, mean figure")
     for name in arguments.workloads or WORKLOADS:
         with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch) / "data", "--rate-limit", 0) as server:
-            client = Client(server, server.key())
+            client, memory = Client(server, server.key()), Memory(server)
             runs = [measure(client, name, Path(scratch), arguments.seed + k, arguments) for k in range(arguments.cohorts)]
-            report(name, runs, peak_megabytes(server))
+            report(name, runs, memory.megabytes())
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench import peak_megabytes, peer
+from bench import Memory, peer
 import cohorts
 from cohorts import to_csv
 from harness import Client, Server
@@ -68,7 +68,7 @@ def large(client, folder):
         for index, name in enumerate(cohort.columns["sample"]):
             archive.writestr(f"{name}.ome.tif", cohorts.to_ome(cohort.pixels(index)))
     (folder / "samples.csv").write_text(cohort.sheet())
-    times = [time.perf_counter()]
+    times, memory = [time.perf_counter()], Memory(client.server)
     dataset = curl(client, folder, "/v1/datasets", "modality=image", "data=@images.zip", "samples=@samples.csv")
     times.append(time.perf_counter())
     model = client.activate(client.train(dataset, "wavelet-kernel-scan"))
@@ -78,7 +78,7 @@ def large(client, folder):
         (folder / f"new-{index}.tif").write_bytes(cohorts.to_ome(cohorts.images(2, side=1024).pixels(index)))
         start = time.perf_counter()
         call = curl(client, folder, "/v1/images", f"data=@new-{index}.tif")["results"][0]["call"]
-        print(f"one image: {call} in {time.perf_counter() - start:.2f} s; peak memory {peak_megabytes(client.server):.0f} MB")
+        print(f"one image: {call} in {time.perf_counter() - start:.2f} s; peak memory {memory.megabytes():.0f} MB")
 
 
 def without_scatter(files):
