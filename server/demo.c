@@ -24,7 +24,8 @@ static const Showpiece showpieces[] = {
     {"synthetic-panel-staging", "panel", "panel-staging", synthetic_panels, 60, 60, 1, "{}"},
     {"synthetic-expression", "expression", "expression-svm", synthetic_expression, 45, 45, 1, PERMUTED},
     {"synthetic-image", "image", "wavelet-kernel-scan", synthetic_images, 10, 10, 1,
-     "{\"set\": {\"kernel-map.wavelet\": \"cmor3.08-1.26\", \"kernel-map.power\": 0.5}}"},
+     "{\"set\": {\"kernel-map.wavelet\": \"cmor3.08-1.26\", \"kernel-map.power\": 0.5, \"kernel-map.rows\": 600, "
+     "\"kernel-map.scales\": 12}}"},
 };
 
 /* One file takes the name. Several go into a folder of that name. */

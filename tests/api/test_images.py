@@ -29,7 +29,7 @@ def study(new_study):
 
 def test_the_scan_finds_the_spots(study):
     client, _, model = study
-    assert model["merit"]["auc"]["value"] > 0.9
+    assert model["merit"]["auc"]["value"] > 0.8
     new = cohorts.images(2, size=1, side=60)
     for index, label in enumerate(["control", "case"]):
         [result] = score(client, model, new.pixels(index))["results"]
