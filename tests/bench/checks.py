@@ -1,6 +1,6 @@
 """Figures beside the timings, on the peers' cohorts. Run after `make build`, with ../shared/peers present.
 
-    python3 tests/bench/checks.py null [RECIPE ...]    each recipe's mean AUC on ten cohorts without signal
+    python3 tests/bench/checks.py null [RECIPE ...]    each recipe's mean AUC on ten cohorts without signal; thirty if they are small
     python3 tests/bench/checks.py fit                  our PARAFAC's residual over TensorLy's, on five cohorts
     python3 tests/bench/checks.py images               the image recipes' mean AUC and R on five cohorts
     python3 tests/bench/checks.py large                time and memory for 24 images of 1024 by 1024 by 32
@@ -40,14 +40,14 @@ def report_mean(client, folder, recipe, effect, seeds):
     datasets = (upload(client, modality, make_cohort(folder, COHORTS.get(name, COHORTS[modality]), seed, effect)) for seed in seeds)
     values = [client.train(dataset, name, validation={"permutations": 0}, set=OVERRIDES.get(name), **fields)["merit"][figure]["value"]
               for dataset in datasets]
-    print(f"{name:24} mean {figure} {np.mean(values):.3f} ({min(values):.2f} to {max(values):.2f})", flush=True)
+    print(f"{name:24} mean {figure} {np.mean(values):.3f} ({min(values):.2f} to {max(values):.2f}) of {len(values)}", flush=True)
 
 
 def null(client, folder, *wanted):
     for recipe in client.get("/v1/recipes")["items"]:
         if recipe["name"] in wanted or (not wanted and "published" not in recipe
                                         and recipe["learner"]["learner"] not in ("pls", "svr")):
-            report_mean(client, folder, recipe, 0, range(1, 11))
+            report_mean(client, folder, recipe, 0, range(1, 31 if recipe["name"].startswith("wavelet") else 11))
 
 
 def images(client, folder):
