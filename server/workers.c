@@ -29,9 +29,11 @@ typedef struct {
 
 static void restrain(void *data UNUSED)
 {
-    setsid(); /* a Ctrl-C is for the parent, which hands the job back */
+    /* A Ctrl-C is for the parent, which hands the job back. In a session of its own, Linux would ignore its niceness.
+     */
+    setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setpriority(PRIO_PROCESS, 0, NICENESS);
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a dump would hold the cohort */
 }
 
