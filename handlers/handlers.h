@@ -32,6 +32,17 @@ bool respond_with_job(const Request *request, Response *response, json_t *job, H
 extern const Param model_list_params[];
 Handler train_model, recalibrate_model, list_models, get_model, activate_model, retire_model;
 
+/* evaluations.c */
+extern const Param control_list_params[], drift_params[];
+Handler evaluate_model, list_evaluations, get_evaluation, list_controls, get_drift;
+
+/* artifacts.c */
+extern const Param import_params[];
+Handler export_artifact, import_artifact;
+
+/* reports.c */
+Handler report_model, report_result;
+
 /* analyses.c */
 extern const Param analysis_list_params[];
 Handler run_analysis, list_analyses, get_analysis;

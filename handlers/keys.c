@@ -1,4 +1,5 @@
 #include "handlers/handlers.h"
+#include "models/store/signing.h"
 
 static const Param key_params[] = {
     {"role", PARAM_TEXT, "It is admin, analyst, submitter or auditor.", .required = true, .choices = ROLES},
@@ -10,9 +11,10 @@ static const Param key_params[] = {
 bool get_study(const Request *request, Response *response, GError **error UNUSED)
 {
     const Access *access = request->access;
+    g_autofree char *signer = signing_public_key(request_store(request));
     return respond(response, 200,
-                   json_pack("{ss ss s{ss ss}}", "id", access->actor.study, "name", access->study_name, "key", "id",
-                             access->actor.name, "role", role_name(access->role)));
+                   json_pack("{ss ss ss s{ss ss}}", "id", access->actor.study, "name", access->study_name, "signer",
+                             signer, "key", "id", access->actor.name, "role", role_name(access->role)));
 }
 
 static bool parse_expiry(const char *text, gint64 *time, GError **error)

@@ -1,17 +1,24 @@
 #include "models/store/models.h"
 
 #include "handlers/handlers.h"
+#include "models/service/catalogue.h"
 #include "models/service/work.h"
 
 const Param model_list_params[] = {
     {"name", PARAM_TEXT, .help = "Only the versions of this name."},
     {"state", PARAM_TEXT, "Only these.", .choices = "candidate active retired"},
+    {"active_at", PARAM_TEXT, .help = "Only those that were active at this time, or at any time on this day in UTC."},
     PAGE_PARAMS,
     {0},
 };
 
-static const Param transition_params[] = {{"reason", PARAM_TEXT, "Why; it is kept with the change.", .high = 2000},
-                                          {0}};
+// clang-format off
+#define REASON_PARAM {"reason", PARAM_TEXT, "Why; it is kept with the change.", .high = 2000}
+// clang-format on
+
+static const Param retirement_params[] = {REASON_PARAM, {0}};
+static const Param activation_params[] = {
+    REASON_PARAM, {"override", PARAM_FLAG, .help = "Activate a model that is no better than chance."}, {0}};
 
 /* `recalibrates` may be NULL. */
 static bool submit(const Request *request, const char *recalibrates, Response *response, GError **error)
@@ -33,6 +40,22 @@ bool recalibrate_model(const Request *request, Response *response, GError **erro
     return submit(request, request->id, response, error);
 }
 
+/* Turns `active_at` into the range that the store takes. */
+static bool resolve_moment(json_t *fields, GError **error)
+{
+    const char *given = json_get_text(fields, "active_at");
+    if (!given)
+        return true;
+    bool is_day = strlen(given) == strlen("2000-01-01");
+    g_autofree char *text = g_strdelimit(g_strconcat(given, is_day ? "T00:00:00Z" : "", NULL), " ", '+');
+    g_autoptr(GDateTime) start = g_date_time_new_from_iso8601(text, NULL);
+    g_autoptr(GDateTime) utc = start ? g_date_time_to_utc(start) : NULL;
+    if (!utc || g_date_time_get_year(utc) < 1000)
+        return fail(error, ERROR_INVALID, "`active_at` is a date, such as 2030-01-31, or a time with its zone");
+    g_autofree char *range = g_date_time_format(utc, is_day ? "[%FT00:00Z,%FT24:00Z)" : "[%FT%T.%fZ,%FT%T.%fZ]");
+    return json_object_set_new(fields, "active_at", json_string(range)) == 0;
+}
+
 /* A submitter sees the active models alone, and not their findings. */
 bool list_models(const Request *request, Response *response, GError **error)
 {
@@ -42,9 +65,10 @@ bool list_models(const Request *request, Response *response, GError **error)
             return fail(error, ERROR_FORBIDDEN, "the role submitter may see only active models");
         json_object_set_new(request->fields, "state", json_string("active"));
     }
-    return respond(
-        response, 200,
-        models_list(request_store(request), request_study(request), request->fields, request_page(request), error));
+    return resolve_moment(request->fields, error) &&
+           respond(response, 200,
+                   models_list(request_store(request), request_study(request), request->fields, request_page(request),
+                               error));
 }
 
 bool get_model(const Request *request, Response *response, GError **error)
@@ -59,20 +83,18 @@ bool get_model(const Request *request, Response *response, GError **error)
     return respond(response, 200, g_steal_pointer(&model));
 }
 
-static bool move_to(const char *state, const Request *request, Response *response, GError **error)
-{
-    g_autoptr(json_t) fields = request_json(request, transition_params, error);
-    return fields && respond(response, 200,
-                             models_set_state(request_store(request), request->access->actor, request->id, state,
-                                              json_get_text(fields, "reason"), error));
-}
-
 bool activate_model(const Request *request, Response *response, GError **error)
 {
-    return move_to("active", request, response, error);
+    g_autoptr(json_t) fields = request_json(request, activation_params, error);
+    Transition change = {request->id, "active", json_get_text(fields, "reason"), json_get_flag(fields, "override")};
+    return fields &&
+           respond(response, 200, catalogue_activate(request_store(request), request->access->actor, change, error));
 }
 
 bool retire_model(const Request *request, Response *response, GError **error)
 {
-    return move_to("retired", request, response, error);
+    g_autoptr(json_t) fields = request_json(request, retirement_params, error);
+    Transition change = {request->id, "retired", json_get_text(fields, "reason"), false};
+    return fields &&
+           respond(response, 200, models_set_state(request_store(request), request->access->actor, change, error));
 }

@@ -6,6 +6,7 @@
 
 const Param scoring_params[] = {
     {"model", PARAM_TEXT, .help = "Run only the model with this id or name."},
+    {"prevalence", PARAM_NUMBER, "Of the positive class among those who are tested.", .low = 1e-6, .high = 0.999999},
     {"modality", PARAM_TEXT, "If given, it must be the route's.", .choices = MODALITIES},
     UPLOAD_PARAMS,
     {0},
@@ -24,9 +25,7 @@ static bool score(const char *modality, const Request *request, Response *respon
     if (named && !g_str_equal(named, modality))
         return fail(error, ERROR_INVALID, "`modality` is %s, but this route scores the modality %s", named, modality);
     Upload upload = {modality, request->files, request->fields};
-    return respond(
-        response, 201,
-        scoring_run(request->service, request->access, &upload, json_get_text(request->fields, "model"), error));
+    return respond(response, 201, scoring_run(request->service, request->access, &upload, error));
 }
 
 bool score_spectra(const Request *request, Response *response, GError **error)

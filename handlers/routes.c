@@ -19,6 +19,7 @@ const Route routes[] = {
     {"POST", "/v1/images", SCORERS, score_images, scoring_params, BODY_UPLOAD},
     {"GET", "/v1/results", EVERY_ROLE, list_results, result_list_params, BODY_NONE},
     {"GET", "/v1/results/{id}", EVERY_ROLE, get_result, NULL, BODY_NONE},
+    {"GET", "/v1/results/{id}/report", EVERY_ROLE, report_result, NULL, BODY_NONE},
     {"POST", "/v1/inspect", SCORERS, inspect_upload, inspect_params, BODY_UPLOAD},
 
     {"POST", "/v1/datasets", ANALYSTS, create_dataset, dataset_params, BODY_UPLOAD},
@@ -35,6 +36,14 @@ const Route routes[] = {
     {"POST", "/v1/models/{id}/recalibrate", ANALYSTS, recalibrate_model, NULL, BODY_JSON},
     {"POST", "/v1/models/{id}/activate", ADMINS, activate_model, NULL, BODY_JSON},
     {"POST", "/v1/models/{id}/retire", ADMINS, retire_model, NULL, BODY_JSON},
+    {"POST", "/v1/models/{id}/evaluations", ANALYSTS, evaluate_model, NULL, BODY_JSON},
+    {"GET", "/v1/models/{id}/evaluations", READERS, list_evaluations, page_params, BODY_NONE},
+    {"GET", "/v1/evaluations/{id}", READERS, get_evaluation, NULL, BODY_NONE},
+    {"GET", "/v1/models/{id}/controls", EVERY_ROLE, list_controls, control_list_params, BODY_NONE},
+    {"GET", "/v1/models/{id}/drift", READERS, get_drift, drift_params, BODY_NONE},
+    {"GET", "/v1/models/{id}/report", READERS, report_model, NULL, BODY_NONE},
+    {"GET", "/v1/models/{id}/artifact", ADMINS, export_artifact, NULL, BODY_NONE},
+    {"POST", "/v1/models/import", ADMINS, import_artifact, import_params, BODY_UPLOAD},
     {"GET", "/v1/models/{id}/csv", READERS, export_model_table, table_params, BODY_NONE},
     {"GET", "/v1/models/{id}/openfluor", READERS, export_model_openfluor, NULL, BODY_NONE},
 

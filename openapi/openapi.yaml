@@ -35,6 +35,7 @@ paths:
       x-roles: [admin, analyst, submitter]
       parameters:
         - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/prevalence'
         - $ref: '#/components/parameters/fields'
       requestBody: {$ref: '#/components/requestBodies/Spectra'}
       responses:
@@ -52,6 +53,7 @@ paths:
       x-roles: [admin, analyst, submitter]
       parameters:
         - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/prevalence'
         - $ref: '#/components/parameters/fields'
       requestBody: {$ref: '#/components/requestBodies/Eems'}
       responses:
@@ -69,6 +71,7 @@ paths:
       x-roles: [admin, analyst, submitter]
       parameters:
         - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/prevalence'
         - $ref: '#/components/parameters/fields'
       requestBody: {$ref: '#/components/requestBodies/Profiles'}
       responses:
@@ -86,6 +89,7 @@ paths:
       x-roles: [admin, analyst, submitter]
       parameters:
         - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/prevalence'
         - $ref: '#/components/parameters/fields'
       requestBody: {$ref: '#/components/requestBodies/Profiles'}
       responses:
@@ -103,6 +107,7 @@ paths:
       x-roles: [admin, analyst, submitter]
       parameters:
         - $ref: '#/components/parameters/model'
+        - $ref: '#/components/parameters/prevalence'
         - $ref: '#/components/parameters/fields'
       requestBody: {$ref: '#/components/requestBodies/Upload'}
       responses:
@@ -141,8 +146,21 @@ paths:
         - $ref: '#/components/parameters/id'
       responses:
         '200':
-          description: The result, as it was first sent.
+          description: The result as it was sent, and the flag `control-failed` if a control of its batch has failed since.
           content: {application/json: {schema: {$ref: '#/components/schemas/Result'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/results/{id}/report:
+    get:
+      operationId: reportResult
+      tags: [Scoring]
+      summary: 'A printable report of a result'
+      x-roles: [admin, analyst, submitter, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: One self-contained page.
+          content: {text/html: {schema: {type: string}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/inspect:
     post:
@@ -311,6 +329,7 @@ paths:
       parameters:
         - {name: name, in: query, description: 'Only the versions of this name.', schema: {type: string}}
         - {name: state, in: query, description: 'Only these.', schema: {enum: [candidate, active, retired]}}
+        - {name: active_at, in: query, description: 'Only those active at this time, or on this day in UTC.', schema: {type: string}}
         - $ref: '#/components/parameters/limit'
         - $ref: '#/components/parameters/cursor'
         - $ref: '#/components/parameters/sort'
@@ -363,7 +382,7 @@ paths:
       x-roles: [admin]
       parameters:
         - $ref: '#/components/parameters/id'
-      requestBody: {$ref: '#/components/requestBodies/Reason'}
+      requestBody: {$ref: '#/components/requestBodies/Activation'}
       responses:
         '200':
           description: The model.
@@ -380,6 +399,137 @@ paths:
       requestBody: {$ref: '#/components/requestBodies/Reason'}
       responses:
         '200':
+          description: The model.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/evaluations:
+    post:
+      operationId: evaluateModel
+      tags: [Models]
+      summary: 'Validate a frozen model on another cohort'
+      description: Subjects and measurements that the model was trained on are refused.
+      x-roles: [admin, analyst]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/Prefer'
+      requestBody: {$ref: '#/components/requestBodies/Evaluation'}
+      responses:
+        '201':
+          description: The evaluation, where it was finished within the wait.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Evaluation'}}}
+        '202':
+          description: The job, with its address in `Location`.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Job'}}}
+        default: {$ref: '#/components/responses/Problem'}
+    get:
+      operationId: listEvaluations
+      tags: [Models]
+      summary: 'List the evaluations of a model, without their findings'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of evaluations.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Evaluation'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/evaluations/{id}:
+    get:
+      operationId: getEvaluation
+      tags: [Models]
+      summary: 'Get an evaluation'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The evaluation.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Evaluation'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/controls:
+    get:
+      operationId: listControls
+      tags: [Models]
+      summary: 'The control chart of a model'
+      x-roles: [admin, analyst, submitter, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - {name: batch, in: query, description: Only those of this batch., schema: {type: string}}
+        - {name: material, in: query, description: Only those of this material., schema: {type: string}}
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/sort'
+      responses:
+        '200':
+          description: A page of the runs of control materials.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page'
+                properties: {items: {items: {$ref: '#/components/schemas/Control'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/drift:
+    get:
+      operationId: getDrift
+      tags: [Models]
+      summary: 'Whether the latest samples have drifted from the training data'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+        - {name: latest, in: query, description: How many results., schema: {type: integer, minimum: 1, maximum: 10000, default: 200}}
+      responses:
+        '200':
+          description: The comparison.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Drift'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/report:
+    get:
+      operationId: reportModel
+      tags: [Models]
+      summary: 'A printable report of a model, which names no subject'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: One self-contained page.
+          content: {text/html: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/{id}/artifact:
+    get:
+      operationId: exportModel
+      tags: [Models]
+      summary: 'A model as a signed safetensors file'
+      x-roles: [admin]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The file.
+          content: {application/octet-stream: {schema: {}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/models/import:
+    post:
+      operationId: importModel
+      tags: [Models]
+      summary: 'Import the artifact of a trusted signer, as a candidate'
+      x-roles: [admin]
+      parameters:
+        - {name: name, in: query, description: What to call it here., schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {}}
+          multipart/form-data: {schema: {type: object, required: [data], properties: {data: {}, name: {type: string}}}}
+      responses:
+        '201':
           description: The model.
           content: {application/json: {schema: {$ref: '#/components/schemas/Model'}}}
         default: {$ref: '#/components/responses/Problem'}
@@ -836,6 +986,12 @@ components:
       in: query
       description: The chain of the study, or that of keys which belong to no study.
       schema: {enum: [study, unknown-keys], default: study}
+    prevalence:
+      name: prevalence
+      in: query
+      description: Of the positive class among those tested. It moves the probability, the threshold, PPV and NPV, but no call.
+      schema: {type: number, minimum: 0.000001, maximum: 0.999999}
+
     model:
       name: model
       in: query
@@ -943,6 +1099,13 @@ components:
               classes: {type: array, minItems: 2, maxItems: 30, items: {$ref: '#/components/schemas/Labels'}}
               target: {type: string, description: The numeric covariate that a regression predicts.}
               visits: {enum: [first, all], default: first, description: Which labelled visits of a subject take part.}
+              threshold:
+                description: 'A probability (0.5 by default), `youden`, or the sensitivity or specificity that is required.'
+                oneOf:
+                  - {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+                  - {const: youden}
+                  - {type: object, minProperties: 1, maxProperties: 1, propertyNames: {enum: [sensitivity, specificity]}}
+              coverage: {type: number, minimum: 0.5, maximum: 0.999, default: 0.9, description: Of the conformal sets.}
               seed: {type: integer, minimum: 0, default: 1}
               validation: {$ref: '#/components/schemas/Validation'}
               subgroups:
@@ -954,6 +1117,35 @@ components:
                     - type: object
                       required: [covariate]
                       properties: {covariate: {type: string}, cuts: {type: array, items: {type: number}}}
+    Evaluation:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            description: The labels or the target are the model's own, unless they are given.
+            required: [dataset]
+            properties:
+              dataset: {type: string}
+              compare: {type: string, description: 'The id of another model, for DeLong''s test on the same subjects.'}
+              positive: {$ref: '#/components/schemas/Labels'}
+              negative: {$ref: '#/components/schemas/Labels'}
+              classes: {type: array, items: {$ref: '#/components/schemas/Labels'}, description: In the model's order.}
+              target: {type: string}
+              exclude: {$ref: '#/components/schemas/Labels'}
+              visits: {enum: [first, all], default: first}
+
+    Activation:
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            properties:
+              reason: {type: string}
+              override: {type: boolean, description: 'With a reason, activates a model that is no better than chance.'}
+
     Reason:
       content:
         application/json:
@@ -1187,6 +1379,7 @@ components:
             n_excluded: {type: integer}
             corrected_by_sheet: {type: boolean}
             model_labelled: {type: boolean}
+        checks: {$ref: '#/components/schemas/Texts', description: Those of the warnings that concern the cohort as a whole.}
         warnings: {$ref: '#/components/schemas/Texts'}
         created_at: {$ref: '#/components/schemas/Time'}
     Validation:
@@ -1203,6 +1396,7 @@ components:
         inner_folds: {type: integer, minimum: 2, maximum: 20, default: 5}
         search: {enum: [nested, staged, ranked], default: nested}
         calibration: {enum: [nested, boundary], default: nested}
+        learning_curve: {type: boolean, default: true}
         apparent: {type: array, items: {enum: [resubstitution, kennard-stone]}}
     Derivation:
       type: object
@@ -1359,6 +1553,15 @@ components:
         lr_negative: {$ref: '#/components/schemas/Estimate'}
         test_effectiveness: {$ref: '#/components/schemas/Estimate'}
         brier: {$ref: '#/components/schemas/Estimate'}
+        calibration:
+          type: object
+          required: [slope, intercept, curve]
+          properties:
+            slope: {$ref: '#/components/schemas/Estimate'}
+            intercept: {$ref: '#/components/schemas/Estimate'}
+            curve: {type: array, items: {type: object, required: [n_subjects, predicted, observed]}}
+        precision_recall: {type: object, required: [average_precision, recall, precision]}
+        decision_curve: {type: object, required: [threshold, net_benefit, treat_all]}
         roc:
           type: object
           required: [false_positive_rate, sensitivity]
@@ -1378,12 +1581,24 @@ components:
           score: {$ref: '#/components/schemas/Figure', description: 'Out of fold, and averaged over the repeats.'}
           probability: {$ref: '#/components/schemas/Figure', description: Likewise.}
           leverage: {$ref: '#/components/schemas/Figure'}
-          outlier: {type: array, items: {enum: [clipped, leverage, residual, absorbance]}}
+          outlier: {type: array, items: {enum: [clipped, leverage, residual, absorbance, distance]}}
         allOf: [{$ref: '#/components/schemas/Details'}]
     Details:
       type: object
       properties:
         replicates: {type: integer}
+        replicate_spread: {$ref: '#/components/schemas/Figure', description: 'Their standard deviation, in the units of the upload.'}
+        distances: {$ref: '#/components/schemas/NamedFigures', description: 'From the training data, each over its limit.'}
+        position: {$ref: '#/components/schemas/Figures', description: 'On its leading components, in standard deviations.'}
+        explanation:
+          type: array
+          description: What moved the score most. Each is a `feature` with its `value`, a `band`, or `excitation` and `emission` ranges.
+          items:
+            type: object
+            required: [z, contribution]
+            properties:
+              z: {$ref: '#/components/schemas/Figure', description: Standard deviations from the training mean.}
+              contribution: {type: number, description: 'The score, less the score with this at its training mean.'}
         component_scores: {$ref: '#/components/schemas/Figures'}
         residual: {$ref: '#/components/schemas/Figure', description: The root mean square that the components leave.}
         residual_percent: {$ref: '#/components/schemas/Figure', description: Of the sum of squares of the sample.}
@@ -1408,6 +1623,8 @@ components:
         samples: {$ref: '#/components/schemas/SpecimenFindings'}
         left_out_samples: {$ref: '#/components/schemas/SpecimenFindings', description: Those whose labels took no part.}
         order: {type: array, items: {$ref: '#/components/schemas/Texts'}, description: The clusters of events.}
+        controls: {type: array, items: {$ref: '#/components/schemas/Control'}}
+        learning_curve: {type: array, items: {type: object, required: [n_subjects]}}
         outliers: {$ref: '#/components/schemas/Texts'}
         explained_variance: {$ref: '#/components/schemas/Figure', description: In percent.}
         core_consistency: {$ref: '#/components/schemas/Figure'}
@@ -1455,7 +1672,23 @@ components:
         threshold:
           type: object
           description: From where the positive class is called.
-          properties: {probability: {type: number}, score: {$ref: '#/components/schemas/Figure'}}
+          properties:
+            rule: {enum: [probability, youden, sensitivity, specificity]}
+            required: {type: number}
+            probability: {type: number}
+            score: {$ref: '#/components/schemas/Figure'}
+        prevalence: {$ref: '#/components/schemas/Figure', description: That its probabilities and predictive values assume.}
+        conformal:
+          type: object
+          properties: {coverage: {type: number}, floors: {$ref: '#/components/schemas/Figures', description: By class.}}
+        limits: {type: object, description: 'For each distance, its out-of-fold median, ninetieth centile and limit.'}
+        searched: {$ref: '#/components/schemas/Recipe', description: 'With its searches, where it had any.'}
+        software: {type: string}
+        digests: {type: object, description: SHA-256., properties: {cohort: {type: string}, artifact: {type: string}}}
+        imported: {type: object, required: [signer, name, version]}
+        history:
+          type: array
+          items: {type: object, required: [state, from, until, actor, reason, override]}
         merit:
           description: Out of fold only.
           oneOf: [{$ref: '#/components/schemas/Merit'}, {$ref: '#/components/schemas/NoMerit'}]
@@ -1491,9 +1724,17 @@ components:
         collected_at: {type: string, description: 'A date, or a time in UTC.'}
         order: {type: string}
         role: {type: string}
+        batch: {type: string}
         model: {$ref: '#/components/schemas/ModelIdentity'}
         score: {$ref: '#/components/schemas/Figure', description: The output of the learner.}
-        probability: {$ref: '#/components/schemas/Figure', description: 'Of the positive class, at the prevalence in training.'}
+        probability: {$ref: '#/components/schemas/Figure', description: 'Of the positive class, at `prevalence`.'}
+        threshold: {type: number, description: The probability from which that class is called.}
+        prevalence: {$ref: '#/components/schemas/Figure'}
+        conformal:
+          type: object
+          description: The classes that remain plausible. It is ambiguous unless there is exactly one.
+          required: [coverage, set, ambiguous]
+          properties: {coverage: {type: number}, set: {$ref: '#/components/schemas/Texts'}, ambiguous: {type: boolean}}
         scores: {$ref: '#/components/schemas/NamedFigures', description: For more than two classes.}
         probabilities:
           $ref: '#/components/schemas/NamedFigures'
@@ -1515,7 +1756,7 @@ components:
             properties:
               code: {enum: [interpolated, replicates-assumed, candidate-model, missing-values, too-much-missing, clipped,
                             strong-absorbance, unlike-training, unknown-batch, zero-value, undefined-ratio, no-merit,
-                            too-few-kernels]}
+                            too-few-kernels, replicates-disagree, training-subject, control-failed]}
               detail: {type: string}
         details: {$ref: '#/components/schemas/Details'}
         merit:
@@ -1524,11 +1765,66 @@ components:
             - $ref: '#/components/schemas/MeritOfRegression'
             - $ref: '#/components/schemas/NoMerit'
         created_at: {$ref: '#/components/schemas/Time'}
+    Control:
+      type: object
+      additionalProperties: false
+      required: [material, samples, batch, score, target, low, high, passed, reason]
+      properties:
+        id: {type: string}
+        model: {$ref: '#/components/schemas/ModelIdentity'}
+        material: {type: string, description: Its `subject`.}
+        samples: {$ref: '#/components/schemas/Texts'}
+        batch: {type: [string, 'null']}
+        score: {$ref: '#/components/schemas/Figure'}
+        target: {$ref: '#/components/schemas/Figure'}
+        low: {$ref: '#/components/schemas/Figure'}
+        high: {$ref: '#/components/schemas/Figure'}
+        passed: {type: boolean}
+        reason: {type: [string, 'null']}
+        created_at: {$ref: '#/components/schemas/Time'}
+
+    Drift:
+      type: object
+      additionalProperties: false
+      required: [n_results, n_indeterminate, flags, drifted, measures]
+      properties:
+        from: {$ref: '#/components/schemas/TimeOrNull'}
+        to: {$ref: '#/components/schemas/TimeOrNull'}
+        n_results: {type: integer}
+        n_indeterminate: {type: integer}
+        flags: {$ref: '#/components/schemas/Counts'}
+        drifted: {type: boolean}
+        measures:
+          type: array
+          items: {type: object, required: [measure, n, median, training_median, side, share_beyond, p, drifted]}
+
+    Evaluation:
+      type: object
+      additionalProperties: false
+      required: [id, model, dataset, cohort, n_indeterminate, merit, drift, warnings, created_at]
+      properties:
+        id: {type: string}
+        model: {$ref: '#/components/schemas/ModelIdentity'}
+        dataset: {type: string}
+        cohort: {type: object}
+        n_indeterminate: {type: integer}
+        merit: {oneOf: [{$ref: '#/components/schemas/Merit'}, {$ref: '#/components/schemas/NoMerit'}]}
+        coverage: {$ref: '#/components/schemas/Estimate', description: Of the conformal sets or the prediction intervals.}
+        comparison:
+          type: object
+          required: [other, n_subjects, auc, other_auc, auc_difference, z, p]
+          properties: {other: {$ref: '#/components/schemas/ModelIdentity'}, auc_difference: {$ref: '#/components/schemas/Estimate'}}
+        drift: {$ref: '#/components/schemas/Drift'}
+        findings: {$ref: '#/components/schemas/Findings'}
+        warnings: {$ref: '#/components/schemas/Texts'}
+        created_at: {$ref: '#/components/schemas/Time'}
+
     Scored:
       type: object
       additionalProperties: false
-      required: [results, skipped, warnings]
+      required: [results, controls, skipped, warnings]
       properties:
+        controls: {type: array, items: {$ref: '#/components/schemas/Control'}, description: The rows whose role is qc.}
         results: {type: array, items: {$ref: '#/components/schemas/Result'}}
         skipped:
           type: array
@@ -1544,7 +1840,7 @@ components:
       required: [id, kind, state, progress, result, error, created_at]
       properties:
         id: {type: string}
-        kind: {enum: [training, analysis]}
+        kind: {enum: [training, analysis, evaluation]}
         state: {enum: [queued, running, succeeded, failed, cancelled]}
         progress: {type: number, minimum: 0, maximum: 1}
         result: {type: [string, 'null'], description: The address of what it made.}
@@ -1574,6 +1870,7 @@ components:
       properties:
         id: {type: string}
         name: {type: string}
+        signer: {type: string, description: The public key with which this installation signs artifacts.}
         key: {type: object, properties: {id: {type: string}, role: {$ref: '#/components/schemas/Role'}}}
     Key:
       type: object

@@ -14,6 +14,8 @@ static const Param serve_params[] = {
     {"tls-cert", PARAM_TEXT, "A certificate chain in PEM, to serve HTTPS", .high = PATH_BYTES},
     {"tls-key", PARAM_TEXT, "Its private key in PEM", .high = PATH_BYTES},
     {"behind-proxy", PARAM_FLAG, .help = "A proxy in front provides TLS and X-Forwarded-For"},
+    {"trusted-signers", PARAM_TEXT,
+     "Public keys, separated by commas, of the installations whose models may be imported", .high = 10000},
     {"demo", PARAM_FLAG, .help = "Add the study `demo`, with synthetic cohorts and active models"},
     {0},
 };
@@ -52,7 +54,10 @@ static bool serve(const json_t *settings, GError **error)
     if (!study || (demo && !demo_prepare(installation, error)))
         return false;
     store_listen(installation->store);
-    g_autoptr(Service) service = service_new(installation->store, json_get_number(settings, "rate-limit"));
+    g_autoptr(Service) service = service_new(installation->store, json_get_number(settings, "rate-limit"),
+                                             json_get_text(settings, "trusted-signers"), error);
+    if (!service)
+        return false;
     g_autoptr(Workers) workers UNUSED = workers_start(installation, settings);
     stop_signals_catch();
     if (!http_start(http, service, error))

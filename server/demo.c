@@ -76,7 +76,8 @@ static bool train(Store *store, Actor actor, const Showpiece *piece, const GPtrA
     const char *url = json_get_text(ended, "result");
     if (!url)
         return ended && fail(error, ERROR_INTERNAL, "the demo's training failed: %s", json_get_text(ended, "error"));
-    g_autoptr(json_t) active = models_set_state(store, actor, strrchr(url, '/') + 1, "active", "the demo", error);
+    g_autoptr(json_t) active =
+        models_set_state(store, actor, (Transition){strrchr(url, '/') + 1, "active", "the demo", false}, error);
     return active != NULL;
 }
 

@@ -162,5 +162,8 @@ class Client:
         assert all(word in detail for word in words), detail
         assert len(self.items("/v1/audit")) == entries
 
-    def activate(self, model):
-        return self.post(f"/v1/models/{model['id']}/activate", status=200)
+    def activate(self, model, status=200, **fields):
+        return self.post(f"/v1/models/{model['id']}/activate", fields or None, status)
+
+    def evaluate(self, model, dataset, status=201, **fields):
+        return self.finish(f"/v1/models/{model['id']}/evaluations", {"dataset": dataset["id"], **fields}, status)

@@ -142,3 +142,11 @@ char *json_write_exact(const json_t *value)
 {
     return write_with_digits(value, 17);
 }
+
+bool json_lists(const json_t *array, const json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_equal(json_array_get(array, i), value))
+            return true;
+    return false;
+}

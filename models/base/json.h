@@ -30,6 +30,8 @@ json_t *json_objects(size_t n);
 /* A list of an object's keys. */
 json_t *json_keys(json_t *object);
 
+bool json_lists(const json_t *array, const json_t *value);
+
 /* Adds one to a count in an object. */
 void json_increment(json_t *counts, const char *key);
 

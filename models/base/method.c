@@ -275,21 +275,27 @@ Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, json_t *detail
     return parallel_for(chunks, apply_chunk, &work, error) ? g_steal_pointer(&out) : NULL;
 }
 
+Matrix *stages_apply(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, GError **error)
+{
+    Member current = *member;
+    Matrix *rows = n ? NULL : matrix_copy(member->rows);
+    for (size_t s = 0; s < n && current.rows; s++) {
+        g_autoptr(Matrix) input UNUSED = rows;
+        current.rows = rows = stage_apply(stages[s], &current, remarks, error);
+    }
+    return rows;
+}
+
 bool stages_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *scores,
                   GError **error)
 {
-    Member current = *member;
-    g_autoptr(Matrix) rows = NULL;
-    for (size_t s = 0; s < n; s++) {
-        g_autoptr(Matrix) input UNUSED = g_steal_pointer(&rows);
-        current.rows = rows = stage_apply(stages[s], &current, remarks, error);
-        if (!rows)
-            return false;
-    }
-    memset(scores, 0, current.rows->cols * sizeof *scores);
-    for (size_t r = 0; r < current.rows->rows; r++)
-        for (size_t c = 0; c < current.rows->cols; c++)
-            scores[c] += matrix_row(current.rows, r)[c] / (double)current.rows->rows;
+    g_autoptr(Matrix) rows = stages_apply(stages, n, member, remarks, error);
+    if (!rows)
+        return false;
+    memset(scores, 0, rows->cols * sizeof *scores);
+    for (size_t r = 0; r < rows->rows; r++)
+        for (size_t c = 0; c < rows->cols; c++)
+            scores[c] += matrix_row(rows, r)[c] / (double)rows->rows;
     return true;
 }
 

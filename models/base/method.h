@@ -40,6 +40,7 @@ typedef struct {
 #define FLAG_TOO_MUCH_MISSING "too-much-missing"
 #define FLAG_TOO_FEW_KERNELS "too-few-kernels"
 #define FLAG_UNLIKE_TRAINING "unlike-training"
+#define FLAG_CLIPPED "clipped"
 /* The share of the needed values that a sample may lack. */
 #define MOST_MISSING 0.2
 /* A detail with a number for each class, which the engine then names. */
@@ -80,6 +81,8 @@ struct Method {
     Learns learns;
     Task task;
     bool resamples;    /* it only picks or interpolates points, so a sample need cover no more than its output */
+    bool cleans;       /* it removes artefacts but not the size of the signal, so the domain is checked after it */
+    bool obscures;     /* its output means nothing to a reader, so scores are explained by its input */
     bool keeps_layout; /* it learns, but its output layout is its input's, so the steps after it can be checked early */
     bool selects;      /* it chooses among the columns, so the findings say how often each was chosen */
     bool takes_missing;   /* NaN may come in and go out; otherwise the engine refuses it */
@@ -107,6 +110,8 @@ struct Method {
     void (*trace)(const Stage *stage, const bool *out, bool *in);
     /* Optional: state -> findings. */
     json_t *(*describe)(const Stage *stage);
+    /* Optional: what an explanation says of one output column, beside its name. */
+    json_t *(*describe_column)(const Stage *stage, size_t column);
     /* Optional, for the final fit alone: findings that need the training cohort. */
     bool (*review)(const Stage *stage, const Review *review, GError **error);
 };
@@ -139,6 +144,12 @@ Stage *stage_fit(const Method *method, json_t *params, const Cohort *training, R
 void stage_free(Stage *stage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
 
+/* Whether it only averages replicates. */
+static inline bool stage_averages(const Stage *stage)
+{
+    return stage->method->regroup && stage->in == stage->out;
+}
+
 /* The trace of a step whose outputs come from the inputs of the same name. */
 void trace_by_name(const Stage *stage, const bool *out, bool *in);
 /* For prepare: hands the stage its tables. */
@@ -149,6 +160,9 @@ Matrix *stage_apply(const Stage *stage, const Member *member, Remarks remarks, G
 
 /* The same for every member. `details`, if given, has an object for each. */
 Cohort *stage_apply_all(const Stage *stage, const Cohort *cohort, json_t *details, GError **error);
+
+/* Takes a member through any number of stages. */
+Matrix *stages_apply(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, GError **error);
 
 /* Takes a member through stages that end with a learner, and averages its rows' scores. */
 bool stages_score(const Stage *const *stages, size_t n, const Member *member, Remarks remarks, double *scores,

@@ -109,6 +109,8 @@ static char *specimen_key(const Sample *sample)
     const char *kind = sample_is_control(sample) ? "control" : "sample";
     if (sample->fields[FIELD_SPECIMEN])
         return g_strconcat(kind, " specimen ", sample->fields[FIELD_SPECIMEN], NULL);
+    if (sample_is_control(sample))
+        return g_strconcat("control run ", sample_name(sample), NULL);
     const char *subject = sample_subject(sample);
     const char *visit = sample->fields[FIELD_VISIT];
     const char *date = sample->fields[FIELD_COLLECTED_AT];

@@ -80,8 +80,8 @@ bool names_people(const char *field);
 bool text_alike(const char *a, const char *b);
 
 /* Groups the samples into specimens, in order of first appearance: an array of arrays of borrowed samples.
- * Replicates share a specimen, or else a subject and a visit, for which the day of collection stands in. Fails where
- * replicates carry different labels or one specimen has two subjects. */
+ * Replicates share a specimen, or else a subject and a visit, for which the day of collection stands in; controls only
+ * a specimen. Fails where replicates carry different labels or one specimen has two subjects. */
 GPtrArray *specimens_group(const GPtrArray *samples, GError **error);
 
 /* A field of a specimen: that of its first replicate that has it. */

@@ -1,5 +1,8 @@
 #include "models/pipeline/artifact.h"
 
+#include "models/pipeline/domain.h"
+#include "models/pipeline/explanation.h"
+
 #include <math.h>
 
 #define FORMAT_NAME "assayd-model"
@@ -7,7 +10,13 @@
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* as safetensors is */
 
-static const char *const about_keys[] = {"recipe", "layout", "classes", "declared", "merit"};
+static const char *const about_keys[] = {"recipe", "layout", "classes", "declared", "merit", "decision", "domain"};
+
+static const char *const array_names[N_MODEL_ARRAYS] = {
+    [INPUT_SUBSPACE] = "domain.input",     [REPLICATE_SUBSPACE] = "domain.replicates",
+    [LEARNER_SUBSPACE] = "domain.learner", [TRAINING_MARKS] = "domain.marks",
+    [USUALLY_MISSING] = "usually_missing", [BASELINE] = "baseline",
+};
 
 static char *tensor_name(size_t stage, const Method *method, size_t array)
 {
@@ -23,19 +32,21 @@ static void add_tensor(json_t *header, GString *data, const char *name, const Ma
                                   json_count(matrix->cols), "data_offsets", json_count(start), json_count(data->len)));
 }
 
-static json_t *write_metadata(const Model *model)
+static json_t *write_metadata(const Model *model, json_t *envelope)
 {
-    json_t *metadata = json_pack("{ss ss}", "format", FORMAT_NAME, "format_version", FORMAT_VERSION);
+    json_t *metadata = envelope ? json_copy(envelope) : json_object();
+    json_object_update_new(metadata, json_pack("{ss ss}", "format", FORMAT_NAME, "format_version", FORMAT_VERSION));
     for (size_t k = 0; k < G_N_ELEMENTS(about_keys); k++) {
-        g_autofree char *text = json_write_exact(json_object_get(model->about, about_keys[k]));
+        const json_t *value = json_object_get(model->about, about_keys[k]);
+        g_autofree char *text = value ? json_write_exact(value) : NULL;
         json_object_set_new(metadata, about_keys[k], json_string(text));
     }
     return metadata;
 }
 
-GBytes *artifact_write(const Model *model)
+GBytes *artifact_write(const Model *model, json_t *envelope)
 {
-    g_autoptr(json_t) header = json_pack("{so}", "__metadata__", write_metadata(model));
+    g_autoptr(json_t) header = json_pack("{so}", "__metadata__", write_metadata(model, envelope));
     GString *file = g_string_new(NULL);
     for (size_t s = 0; s < model->stages->len; s++) {
         const Stage *stage = model->stages->pdata[s];
@@ -47,8 +58,9 @@ GBytes *artifact_write(const Model *model)
     Calibration calibration = model->calibration;
     g_autoptr(Matrix) curve = matrix_from((double[]){calibration.intercept, calibration.slope, calibration.knee}, 1, 3);
     add_tensor(header, file, "calibration", curve);
-    if (model->usually_missing)
-        add_tensor(header, file, "usually_missing", model->usually_missing);
+    for (size_t a = 0; a < N_MODEL_ARRAYS; a++)
+        if (model->arrays[a])
+            add_tensor(header, file, array_names[a], model->arrays[a]);
 
     g_autofree char *text = json_write(header);
     guint64 length = (strlen(text) + 7) / 8 * 8; /* spaces pad it, so that the tensors are aligned */
@@ -98,11 +110,19 @@ static json_t *read_about(const json_t *metadata, GError **error)
     g_autoptr(json_t) about = json_object();
     for (size_t k = 0; k < G_N_ELEMENTS(about_keys); k++) {
         const char *text = json_get_text(metadata, about_keys[k]);
-        if (!text || json_object_set_new(about, about_keys[k], json_parse(text, strlen(text), NULL)) != 0)
-            return fail_null(error, ERROR_INVALID, "its `%s` is missing or broken", about_keys[k]);
+        if (text && json_object_set_new(about, about_keys[k], json_parse(text, strlen(text), NULL)) != 0)
+            return fail_null(error, ERROR_INVALID, "its `%s` is broken", about_keys[k]);
     }
-    if (json_unpack(about, "{s[s] s{} s{} s{}}", "classes", &(const char *){0}, "declared", "merit", "recipe") != 0)
-        return fail_null(error, ERROR_INVALID, "its classes, declarations, merit or recipe have the wrong form");
+    bool sound = json_unpack(about, "{s[s] s{} s{} s{} s{}}", "classes", &(const char *){0}, "declared", "merit",
+                             "recipe", "layout") == 0;
+    const json_t *classes = json_object_get(about, "classes");
+    for (size_t c = 0; c < json_array_size(classes); c++)
+        sound &= json_is_string(json_array_get(classes, c));
+    g_autoptr(json_t) declared =
+        sound ? params_resolve(declaration_params, json_object_get(about, "declared"), NULL) : NULL;
+    if (!declared)
+        return fail_null(error, ERROR_INVALID,
+                         "its classes, declarations, merit, recipe or layout are missing or have the wrong form");
     return g_steal_pointer(&about);
 }
 
@@ -132,7 +152,7 @@ static GPtrArray *read_stages(const json_t *about, Tensors tensors, GError **err
     return g_steal_pointer(&stages);
 }
 
-static Model *read_model(GBytes *artifact, GError **error)
+static Model *read_model(GBytes *artifact, json_t **envelope, GError **error)
 {
     size_t size = 0;
     const char *file = g_bytes_get_data(artifact, &size);
@@ -152,16 +172,22 @@ static Model *read_model(GBytes *artifact, GError **error)
     GPtrArray *stages = read_stages(about, tensors, error);
     if (!stages)
         return NULL;
-    g_autoptr(Model) model =
-        model_new(stages, (Calibration){curve->data[0], curve->data[1], curve->data[2]}, json_incref(about));
-    model->usually_missing = read_tensor(tensors, "usually_missing");
-    if (model->usually_missing && model->usually_missing->cols != model_needs(model)->width)
-        return fail_null(error, ERROR_INVALID, "its array `usually_missing` has the wrong shape");
+    double threshold = json_get_number(json_object_get(json_object_get(about, "decision"), "threshold"), "probability");
+    Calibration calibration = {curve->data[0], curve->data[1], curve->data[2], isnan(threshold) ? 0.5 : threshold};
+    g_autoptr(Model) model = model_new(stages, calibration, json_incref(about));
+    for (size_t a = 0; a < N_MODEL_ARRAYS; a++)
+        if (json_object_get(header, array_names[a]) && !(model->arrays[a] = read_tensor(tensors, array_names[a])))
+            return fail_null(error, ERROR_INVALID, "its array `%s` is broken", array_names[a]);
+    const Matrix *missing = model->arrays[USUALLY_MISSING];
+    if ((missing && missing->cols != model_needs(model)->width) || !domain_suits(model) || !explanation_suits(model))
+        return fail_null(error, ERROR_INVALID, "one of its arrays has the wrong shape");
+    if (envelope)
+        *envelope = json_incref(json_object_get(header, "__metadata__"));
     return g_steal_pointer(&model);
 }
 
-Model *artifact_read(GBytes *artifact, GError **error)
+Model *artifact_read(GBytes *artifact, json_t **envelope, GError **error)
 {
-    Model *model = read_model(artifact, error);
+    Model *model = read_model(artifact, envelope, error);
     return model ? model : fail_null_within(error, "the artifact cannot be used: ");
 }

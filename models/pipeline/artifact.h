@@ -4,7 +4,8 @@
 
 #include "models/pipeline/model.h"
 
-GBytes *artifact_write(const Model *model);
+/* The texts in `envelope`, which may be NULL, come first in the metadata, in their order. */
+GBytes *artifact_write(const Model *model, json_t *envelope);
 
-/* Checks every size and shape. */
-Model *artifact_read(GBytes *artifact, GError **error);
+/* Checks every size and shape. `envelope`, if given, gets the metadata. */
+Model *artifact_read(GBytes *artifact, json_t **envelope, GError **error);

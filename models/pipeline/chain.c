@@ -38,3 +38,15 @@ Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t can
     }
     return g_steal_pointer(&current);
 }
+
+Cohort *chain_apply(const GPtrArray *chain, Span stages, const Cohort *cohort, GError **error)
+{
+    Cohort *current = cohort_select(cohort, NULL);
+    for (size_t s = stages.first; current && s < stages.first + stages.n; s++) {
+        if (((const Stage *)chain->pdata[s])->idle)
+            continue;
+        g_autoptr(Cohort) input = current;
+        current = stage_apply_all(chain->pdata[s], input, NULL, error);
+    }
+    return current;
+}

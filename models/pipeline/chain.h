@@ -17,3 +17,6 @@ Stage *part_fit(const Recipe *recipe, size_t part, size_t candidate, const Cohor
  * step among them makes of the cohort; that may be a view of it. A learner is fitted but not applied. */
 Cohort *chain_fit(GPtrArray *chain, const Recipe *recipe, Span parts, size_t candidate, const Cohort *training,
                   Random random, GError **error);
+
+/* What some fitted stages make of a cohort; that may be a view of it. */
+Cohort *chain_apply(const GPtrArray *chain, Span stages, const Cohort *cohort, GError **error);

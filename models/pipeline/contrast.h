@@ -4,6 +4,9 @@
 
 #include "models/base/cohort.h"
 
+/* For a table that nobody asked for. */
+enum { BRIEF_COVARIATES = 12, BRIEF_DRAWS = 1999 };
+
 typedef struct {
     const Cohort *cohort; /* its labels are the groups */
     const char *const *names;

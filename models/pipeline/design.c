@@ -238,7 +238,13 @@ Design *design_new(const Batch *dataset, const json_t *request, const char *grou
         (target && !read_targets(design->cohort, target, error)) ||
         (group_by && !g_str_equal(group_by, "subject") && !assign_groups(design->cohort, group_by, error)))
         return NULL;
-    screen_duplicates(design->cohort, design->warnings);
+    size_t copies = screen_duplicates(design->cohort).n;
+    if (copies > 0)
+        json_append_text(
+            design->warnings,
+            "%zu samples are duplicates that repeat another subject's values exactly; such subjects are held out "
+            "together, but the intervals still count them apart",
+            copies);
     design->cohort->n_classes = json_array_size(classes);
     design->classes = g_new0(char *, json_array_size(classes) + 1);
     for (size_t c = 0; c < json_array_size(classes); c++)

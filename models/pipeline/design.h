@@ -14,6 +14,12 @@
     {"positive", PARAM_TEXTS, .help = "The label, or the labels, of the class to detect."}, \
     {"negative", PARAM_TEXTS, .help = "The other class. By default the only other label."}, \
     EXCLUDE_PARAM
+
+#define OUTCOME_PARAMS \
+    {"visits", PARAM_TEXT, "Use each subject's first labelled visit, or all of them.", "\"first\"", \
+     .choices = "first all"}, \
+    {"classes", PARAM_LIST, .help = "Instead of `positive`, for three or more: each a label or a list of labels."}, \
+    {"target", PARAM_TEXT, .help = "Instead of classes: the numeric covariate to predict."}
 // clang-format on
 
 typedef struct {
@@ -25,7 +31,7 @@ typedef struct {
     json_t *warnings;
 } Design;
 
-/* `request` holds CLASS_PARAMS, and may hold `classes`, `target` and `visits`. `group_by` may be NULL. The design
+/* `request` holds CLASS_PARAMS, and may hold OUTCOME_PARAMS. `group_by` may be NULL. The design
  * borrows the dataset. */
 Design *design_new(const Batch *dataset, const json_t *request, const char *group_by, GError **error);
 

@@ -1,5 +1,7 @@
 #include "models/pipeline/fit.h"
 
+#include "models/stats/survey.h"
+
 /* The steps are chosen first, and then the learner on what they make. */
 static bool fit_ranked(Fit *fit, const Problem *rest, Random random, GError **error)
 {
@@ -18,9 +20,7 @@ static bool fit_ranked(Fit *fit, const Problem *rest, Random random, GError **er
     return seen != NULL;
 }
 
-/* With EVERY_CANDIDATE, it searches. */
-static Fit *fit_candidate(const Problem *problem, size_t candidate, const Cohort *training, Random random,
-                          GError **error)
+Fit *fit_candidate(const Problem *problem, size_t candidate, const Cohort *training, Random random, GError **error)
 {
     const Recipe *recipe = problem->recipe;
     Problem rest = *problem;
@@ -74,11 +74,28 @@ Stage *fit_rival(const Problem *problem, const Fit *fit, size_t option, Random r
 
 bool fit_score(const Fit *fit, const Cohort *cohort, const bool *wanted, double *scores, GError **error)
 {
-    for (size_t i = 0; i < cohort->n; i++)
-        if ((!wanted || wanted[i]) &&
-            !stages_score((const Stage *const *)fit->stages->pdata, fit->stages->len, &cohort->members[i], (Remarks){0},
-                          &scores[i * scores_for(cohort->n_classes)], error))
+    return fit_survey(fit, cohort, wanted, scores, NULL, error);
+}
+
+bool fit_survey(const Fit *fit, const Cohort *cohort, const bool *wanted, double *scores, Matrix *distances,
+                GError **error)
+{
+    const Stage *const *stages = (const Stage *const *)fit->stages->pdata;
+    size_t steps = fit->stages->len - 1;
+    g_autoptr(Matrix) subspace =
+        distances ? survey_subspace(fit->features, NULL, NULL, fit->features->layout->names) : NULL;
+    for (size_t i = 0; i < cohort->n; i++) {
+        Member member = cohort->members[i];
+        if (wanted && !wanted[i])
+            continue;
+        g_autoptr(Matrix) features = steps ? stages_apply(stages, steps, &member, (Remarks){0}, error) : NULL;
+        member.rows = steps ? features : member.rows;
+        if (!member.rows ||
+            !stages_score(stages + steps, 1, &member, (Remarks){0}, &scores[i * scores_for(cohort->n_classes)], error))
             return false;
+        if (subspace)
+            distances_measure(subspace, member.rows, matrix_row(distances, i));
+    }
     return true;
 }
 
@@ -96,5 +113,6 @@ bool fit_calibrate(const Problem *problem, size_t candidate, const Cohort *train
             return false;
     }
     *calibration = calibration_fit(predictions, false);
+    calibration->threshold = threshold_choose(predictions, *calibration, problem->plan->threshold);
     return true;
 }

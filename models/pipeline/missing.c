@@ -6,49 +6,6 @@
 
 enum { NEVER_SEEN = 2, MOST_NAMED = 5 };
 
-/* From the learner back to the input. Returns the marks on the layout `needs`, or NULL where a step mixes them all. */
-static bool *trace_back(const GPtrArray *stages, const Layout *needs)
-{
-    Stage *stage = stages->pdata[stages->len - 1];
-    g_autofree bool *marks = memset(g_new(bool, stage->in->width), true, stage->in->width);
-    for (size_t s = stages->len - 1; s-- > 0;) {
-        stage = stages->pdata[s];
-        if (stage->method->resamples && stage->out == needs)
-            break;
-        g_free(stage->needed);
-        const bool *later = stage->needed = g_steal_pointer(&marks);
-        marks = stage->idle ? g_memdup2(later, stage->in->width) : g_new0(bool, stage->in->width);
-        if (!stage->idle && stage->method->trace)
-            stage->method->trace(stage, later, marks);
-        else if (!stage->idle)
-            memset(marks, true, stage->in->width);
-    }
-    return memchr(marks, false, needs->width) ? g_steal_pointer(&marks) : NULL;
-}
-
-static bool *mark_selected(const GPtrArray *stages, const Layout *needs)
-{
-    const Stage *selector = chain_last_selector(stages);
-    if (!selector)
-        return NULL;
-    const Layout *chosen = selector->out;
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t j = 0; j < chosen->width; j++)
-        g_hash_table_add(names, chosen->names[j]);
-    bool *decisive = g_new(bool, needs->width);
-    for (size_t j = 0; j < needs->width; j++)
-        decisive[j] =
-            g_hash_table_contains(names, needs->names[j]) || g_hash_table_contains(names, layout_gene(needs, j));
-    return decisive;
-}
-
-void missing_mark_needs(Model *model)
-{
-    const Layout *needs = model_needs(model);
-    model->used = needs->names ? trace_back(model->stages, needs) : NULL;
-    model->decisive = needs->names && !model->used ? mark_selected(model->stages, needs) : NULL;
-}
-
 void missing_note_training(Model *model, const Cohort *training)
 {
     g_autoptr(Matrix) shares = cohort_missing_shares(training);
@@ -60,7 +17,7 @@ void missing_note_training(Model *model, const Cohort *training)
         marks->data[j] = marks->data[j] > 1 - 1e-9 ? NEVER_SEEN : marks->data[j] > 0.5;
         any |= marks->data[j] != 0;
     }
-    model->usually_missing = any ? g_steal_pointer(&marks) : NULL;
+    model->arrays[USUALLY_MISSING] = any ? g_steal_pointer(&marks) : NULL;
 }
 
 static bool check_among(const Model *model, const Matrix *rows, const bool *among, const char *noun, json_t *flags)
@@ -70,7 +27,8 @@ static bool check_among(const Model *model, const Matrix *rows, const bool *amon
     size_t missing = 0;
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t j = 0; j < rows->cols; j++) {
-        if ((among && !among[j]) || (model->usually_missing && model->usually_missing->data[j] >= excused))
+        if ((among && !among[j]) ||
+            (model->arrays[USUALLY_MISSING] && model->arrays[USUALLY_MISSING]->data[j] >= excused))
             continue;
         size_t r = 0;
         while (r < rows->rows && isnan(matrix_row(rows, r)[j]))
@@ -92,8 +50,9 @@ static bool check_among(const Model *model, const Matrix *rows, const bool *amon
 bool missing_check(const Model *model, Matrix *rows, json_t *flags)
 {
     /* Nothing was learnt about a cell that no training sample had, so its value must not count. */
-    for (size_t cell = 0; model->usually_missing && cell < rows->rows * rows->cols; cell++)
-        rows->data[cell] = model->usually_missing->data[cell % rows->cols] == NEVER_SEEN ? NAN : rows->data[cell];
+    for (size_t cell = 0; model->arrays[USUALLY_MISSING] && cell < rows->rows * rows->cols; cell++)
+        rows->data[cell] =
+            model->arrays[USUALLY_MISSING]->data[cell % rows->cols] == NEVER_SEEN ? NAN : rows->data[cell];
     return check_among(model, rows, model->used, "values", flags) &&
            (!model->decisive || check_among(model, rows, model->decisive, "selected features", flags));
 }

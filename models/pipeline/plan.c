@@ -18,17 +18,32 @@ const Param plan_params[] = {
     {"calibration", PARAM_TEXT,
      "`nested` refits within each fold to place the threshold; `boundary` saves that and keeps the learner's own.",
      "\"nested\"", .choices = "nested boundary"},
+    {"learning_curve", PARAM_FLAG, "Refit on a quarter and a half of each training fold.", .fallback = "true"},
     {"apparent", PARAM_TEXTS, "A paper's own protocols, reported apart from the merit.", "[]",
      .choices = "resubstitution kennard-stone"},
     {0},
 };
 
-Plan *plan_parse(const json_t *defaults, const json_t *requested, GError **error)
+static json_t *resolve(const json_t *defaults, const json_t *requested, ThresholdRule rule, GError **error)
 {
     g_autoptr(json_t) given = json_object();
     json_object_update(given, (json_t *)defaults);
     json_object_update(given, (json_t *)requested);
-    json_t *fields = params_resolve(plan_params, given, error);
+    if (rule.kind != RULE_PROBABILITY || rule.value != 0.5) {
+        if (g_strcmp0(json_get_text(requested, "calibration"), "boundary") == 0)
+            return fail_null(error, ERROR_INVALID,
+                             "a `threshold` is chosen within each fold, so `calibration` has to be nested");
+        json_object_set_new(given, "calibration", json_string("nested"));
+    }
+    return params_resolve(plan_params, given, error);
+}
+
+Plan *plan_parse(const json_t *defaults, const json_t *requested, const json_t *threshold, GError **error)
+{
+    ThresholdRule rule = THRESHOLD_AT_HALF;
+    if (!threshold_rule_parse(threshold, &rule, error))
+        return NULL;
+    json_t *fields = resolve(defaults, requested, rule, error);
     if (!fields)
         return fail_null_within(error, "validation: ");
     const char *method = json_get_text(fields, "method");
@@ -51,6 +66,8 @@ Plan *plan_parse(const json_t *defaults, const json_t *requested, GError **error
         .inner_folds = json_get_count(fields, "inner_folds"),
         .test_fraction = json_get_number(fields, "test_fraction"),
         .nested_calibration = g_str_equal(json_get_text(fields, "calibration"), "nested"),
+        .learning_curve = json_get_flag(fields, "learning_curve") && scheme != SCHEME_LEAVE_ONE_OUT,
+        .threshold = rule,
         .search = g_str_equal(search, "nested")   ? SEARCH_NESTED
                   : g_str_equal(search, "staged") ? SEARCH_STAGED
                                                   : SEARCH_RANKED,

@@ -95,14 +95,22 @@ size_t chain_first_reviewed(const GPtrArray *stages, size_t wanted)
     return wanted;
 }
 
-bool chain_review(const GPtrArray *stages, size_t first, Review review, GError **error)
+void chain_describe(const GPtrArray *stages, json_t *findings)
 {
-    size_t end = first;
     for (size_t s = 0; s < stages->len; s++) {
         const Stage *stage = stages->pdata[s];
         if (stage->method->describe)
-            json_object_set_new(review.findings, stage->method->name, stage->method->describe(stage));
-        end = s >= first && (stage->method->review || stage->method->details_members) ? s + 1 : end;
+            json_object_set_new(findings, stage->method->name, stage->method->describe(stage));
+    }
+}
+
+bool chain_review(const GPtrArray *stages, size_t first, Review review, GError **error)
+{
+    chain_describe(stages, review.findings);
+    size_t end = first;
+    for (size_t s = first; s < stages->len; s++) {
+        const Method *method = ((const Stage *)stages->pdata[s])->method;
+        end = method->review || method->details_members ? s + 1 : end;
     }
     g_autoptr(Cohort) current = cohort_select(review.input, NULL);
     for (size_t s = first; s < end; s++) {

@@ -10,6 +10,9 @@ bool recipe_check(const Recipe *recipe, const Cohort *cohort, double share, json
 /* Where a review has to start: at `wanted`, unless a stage before it reviews, and then at 0. */
 size_t chain_first_reviewed(const GPtrArray *stages, size_t wanted);
 
-/* Adds each stage's findings under its name. `review.input` is what goes into the stage `first`; from there on, the
+/* Adds each stage's findings under its name. */
+void chain_describe(const GPtrArray *stages, json_t *findings);
+
+/* The same, and more. `review.input` is what goes into the stage `first`; from there on, the
  * stages that can review their training cohort do, and their details go to its members. */
 bool chain_review(const GPtrArray *stages, size_t first, Review review, GError **error);

@@ -30,31 +30,30 @@ static size_t root_of(size_t *parent, size_t group)
     return group;
 }
 
-void screen_duplicates(Cohort *cohort, json_t *warnings)
+Copies screen_duplicates(Cohort *cohort)
 {
+    Copies copies = {0};
     if (cohort->n == 0 || !cohort->members[0].rows || cohort->layout->width < FEWEST_TELLING_VALUES)
-        return;
+        return copies;
     g_autoptr(GHashTable) seen = g_hash_table_new(hash_values, same_values);
     g_autofree size_t *parent = g_new(size_t, cohort->n);
     for (size_t g = 0; g < cohort->n; g++)
         parent[g] = g;
-    size_t copies = 0;
     for (Member *member = cohort->members; member < cohort->members + cohort->n; member++)
         for (size_t r = 0; r < member->specimen->len; r++) {
-            const Member *original = g_hash_table_lookup(seen, member->specimen->pdata[r]);
+            void *sample = NULL;
+            const Member *original = NULL;
+            g_hash_table_lookup_extended(seen, member->specimen->pdata[r], &sample, (void **)&original);
             if (original)
                 parent[root_of(parent, member->group)] = root_of(parent, original->group);
             else
                 g_hash_table_insert(seen, member->specimen->pdata[r], member);
-            copies += original && original->subject != member->subject;
+            if (original && original->subject != member->subject)
+                copies = (Copies){copies.n + 1, member->specimen->pdata[r], sample};
         }
     for (size_t i = 0; i < cohort->n; i++)
         cohort->members[i].group = root_of(parent, cohort->members[i].group);
-    if (copies > 0)
-        json_append_text(warnings,
-                         "%zu samples repeat another subject's values exactly; such subjects were held out "
-                         "together, but the intervals still count them apart",
-                         copies);
+    return copies;
 }
 
 bool screen_missing(const Cohort *cohort, GError **error)

@@ -3,9 +3,8 @@
 #include "models/base/parallel.h"
 #include "models/pipeline/contrast.h"
 #include "models/pipeline/grouping.h"
+#include "models/pipeline/outcome.h"
 #include "models/stats/contingency.h"
-
-enum { MOST_COVARIATES = 12, FISHER_DRAWS = 1999 };
 
 void strata_clear(Strata *strata)
 {
@@ -42,9 +41,9 @@ static bool score_member(void *context, size_t index, GError **error UNUSED)
     const Member *member = &design->cohort->members[index];
     json_t *found = json_array_get(scoring->strata->members, index);
     g_autoptr(GError) refusal = NULL;
-    g_autoptr(json_t) result = model_score(scoring->model, member->specimen, &refusal);
+    g_autoptr(json_t) result = model_score(scoring->model, member->specimen, PLAIN_SCORE, &refusal);
     json_object_update_new(found, json_pack("{ss ss ss*}", "label", design->classes[member->label], "call",
-                                            "indeterminate", "refusal", refusal ? refusal->message : NULL));
+                                            CALL_INDETERMINATE, "refusal", refusal ? refusal->message : NULL));
     json_object_update(found, result);
     json_object_update(found, json_object_get(result, "details"));
     json_object_del(found, "details");
@@ -68,7 +67,7 @@ static json_t *against_covariates(const Strata *strata, int label, const char *f
                 cohort->members[cohort->n++].label = (int)g;
             }
     }
-    return contrast_covariates((Contrast){cohort, (const char *const *)texts, NULL, FISHER_DRAWS}, MOST_COVARIATES);
+    return contrast_covariates((Contrast){cohort, (const char *const *)texts, NULL, BRIEF_DRAWS}, BRIEF_COVARIATES);
 }
 
 static json_t *describe_label(const Model *model, const Strata *strata, int label, size_t stages)

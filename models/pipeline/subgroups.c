@@ -79,8 +79,8 @@ static bool describe_cell(void *context, size_t cell, GError **error UNUSED)
     return true;
 }
 
-json_t *subgroups_describe(const Predictions *predictions, const Levels *levels, const char *const *classes,
-                           Random random)
+static json_t *describe_covariate(const Predictions *predictions, const Levels *levels, const char *const *classes,
+                                  Random random)
 {
     g_autofree json_t **cells = g_new0(json_t *, levels->n * levels->n);
     parallel_for(levels->n * levels->n, describe_cell, &(Comparison){predictions, levels, classes, random, cells},
@@ -92,4 +92,15 @@ json_t *subgroups_describe(const Predictions *predictions, const Levels *levels,
     int shared = shared_class(predictions->cohort, levels);
     return json_pack("{ss ss? so so}", "covariate", levels->covariate, "shared_class",
                      shared < 0 ? NULL : classes[shared], "groups", groups, "differences", differences);
+}
+
+json_t *subgroups_describe(const Predictions *predictions, const GPtrArray *covariates, const char *const *classes,
+                           Random random)
+{
+    g_autoptr(GPtrArray) all = covariates ? NULL : levels_of_all(predictions->cohort);
+    const GPtrArray *wanted = covariates ? covariates : all;
+    json_t *subgroups = json_array();
+    for (size_t i = 0; i < wanted->len; i++)
+        json_array_append_new(subgroups, describe_covariate(predictions, wanted->pdata[i], classes, random));
+    return subgroups;
 }

@@ -11,5 +11,5 @@ GPtrArray *subgroups_parse(const Cohort *cohort, const json_t *requested, GError
 
 /* Each subgroup's merit, and the bootstrap test between each pair. A class in which nobody has the covariate, as
  * controls have no EDSS, is shared whole by every subgroup. */
-json_t *subgroups_describe(const Predictions *predictions, const Levels *levels, const char *const *classes,
+json_t *subgroups_describe(const Predictions *predictions, const GPtrArray *covariates, const char *const *classes,
                            Random random);

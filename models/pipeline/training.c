@@ -1,15 +1,21 @@
 #include "models/pipeline/training.h"
 
+#include "models/base/digest.h"
 #include "models/base/limits.h"
 #include "models/pipeline/apparent.h"
+#include "models/pipeline/checks.h"
+#include "models/pipeline/contrast.h"
+#include "models/pipeline/controls.h"
+#include "models/pipeline/domain_limits.h"
+#include "models/pipeline/drift.h"
+#include "models/pipeline/explanation.h"
 #include "models/pipeline/findings.h"
 #include "models/pipeline/missing.h"
 #include "models/pipeline/review.h"
 #include "models/pipeline/subgroups.h"
+#include "models/stats/curves.h"
 
 #include <math.h>
-
-enum { SMALL_CLASS = 10 };
 
 const Param training_params[] = {
     {"name", PARAM_TEXT, "Training under a name again makes its next version.", .required = true},
@@ -18,10 +24,10 @@ const Param training_params[] = {
     {"recalibrates", PARAM_TEXT, .help = "The id of a staging model whose order of events is kept."},
     {"set", PARAM_OBJECT, .help = "Overrides single parameters, as in {\"pca.components\": 3}."},
     CLASS_PARAMS,
-    {"visits", PARAM_TEXT, "Use each subject's first labelled visit, or all of them.", "\"first\"",
-     .choices = "first all"},
-    {"classes", PARAM_LIST, .help = "Instead of `positive`, for three or more: each a label or a list of labels."},
-    {"target", PARAM_TEXT, .help = "Instead of classes: the numeric covariate to predict."},
+    OUTCOME_PARAMS,
+    {"threshold", PARAM_ANY, .help = "A probability, \"youden\", {\"sensitivity\": S} or {\"specificity\": S}."},
+    {"coverage", PARAM_NUMBER, "How often the conformal set is to hold the true class.", "0.9", .low = 0.5,
+     .high = 0.999},
     SEED_PARAM,
     {"validation", PARAM_OBJECT, .help = "Overrides the recipe's validation."},
     {"subgroups", PARAM_LIST, .help = "Covariates, or {\"covariate\", \"cuts\"}, to report the merit by."},
@@ -94,6 +100,7 @@ Training *training_new(const Batch *dataset, const json_t *request, GError **err
     g_autoptr(Training) training = g_new0(Training, 1);
     training->dataset = dataset;
     training->seed = json_get_count(request, "seed");
+    training->request = json_incref((json_t *)request);
     training->recipe =
         recipe_parse_for(dataset->modality, json_object_get(request, "recipe"), json_object_get(request, "set"), error);
     if (!training->recipe)
@@ -102,7 +109,8 @@ Training *training_new(const Batch *dataset, const json_t *request, GError **err
     if (!g_str_equal(json_get_text(fields, "modality"), dataset->modality))
         return fail_null(error, ERROR_INVALID, "the recipe is for the modality %s, but the dataset's is %s",
                          json_get_text(fields, "modality"), dataset->modality);
-    training->plan = plan_parse(json_object_get(fields, "validation"), json_object_get(request, "validation"), error);
+    training->plan = plan_parse(json_object_get(fields, "validation"), json_object_get(request, "validation"),
+                                json_object_get(request, "threshold"), error);
     training->design = training->plan && check_search(training, error)
                            ? design_new(dataset, request, training->plan->group_by, error)
                            : NULL;
@@ -112,6 +120,8 @@ Training *training_new(const Batch *dataset, const json_t *request, GError **err
         return NULL;
     if (training->design->cohort->n_classes != 2 && json_array_size(json_object_get(request, "subgroups")) > 0)
         return fail_null(error, ERROR_INVALID, "`subgroups` are for models of two classes");
+    if (training->design->cohort->n_classes != 2 && json_object_get(request, "threshold"))
+        return fail_null(error, ERROR_INVALID, "a `threshold` is for models of two classes");
     training->subgroups = subgroups_parse(training->design->cohort, json_object_get(request, "subgroups"), error);
     return training->subgroups ? g_steal_pointer(&training) : NULL;
 }
@@ -120,6 +130,7 @@ void training_free(Training *training)
 {
     if (!training)
         return;
+    json_decref(training->request);
     recipe_free(training->recipe);
     plan_free(training->plan);
     design_free(training->design);
@@ -136,10 +147,7 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
         json_append_text(warnings, "the interval of R squared includes 0, so the model may be no better than the mean");
     if (!cohort_regresses(cohort) && !(json_get_number(json_object_get(merit, "auc"), "low") > 0.5))
         json_append_text(warnings, "the AUC's interval includes 0.5, so the model may be no better than chance");
-    for (int label = 0; classes_of(training)[label]; label++)
-        if (cohort_count_subjects(cohort, label, NULL) < SMALL_CLASS)
-            json_append_text(warnings, "\"%s\" has only %zu subjects, so every figure is uncertain",
-                             classes_of(training)[label], cohort_count_subjects(cohort, label, NULL));
+    check_labels(training->design, warnings);
     bool targets_a_model =
         cohort_regresses(cohort) && json_object_get(training->dataset->lineage, "model") &&
         g_strv_contains((const char *const[]){"probability", "stage", NULL}, classes_of(training)[0]);
@@ -159,30 +167,94 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
     return warnings;
 }
 
+static json_t *describe_decision(const Training *training, const Predictions *predictions, Calibration calibration)
+{
+    const Cohort *cohort = predictions->cohort;
+    json_t *decision = json_object();
+    g_autoptr(Matrix) scores = matrix_copy(predictions->scores);
+    size_t n = 0;
+    for (size_t cell = 0; cell < scores->rows * scores->cols; cell++)
+        n += !isnan(scores->data[n] = scores->data[cell]);
+    if (predictions->width == 1)
+        json_object_set_new(decision, "scores", drift_reference(scores->data, n, MIN(n, cohort->n)));
+    if (cohort_regresses(cohort))
+        return decision;
+    double coverage = json_get_number(training->request, "coverage");
+    json_t *floors = json_array();
+    for (int label = 0; label < (int)cohort->n_classes; label++)
+        json_array_append_new(floors, json_real(conformal_floor(predictions, calibration, label, coverage)));
+    json_object_set_new(decision, "conformal", json_pack("{sf so}", "coverage", coverage, "floors", floors));
+    if (cohort->n_classes > 2)
+        return decision;
+    g_autofree double *zeros = g_new0(double, cohort->n);
+    g_autoptr(Ranking) everyone = ranking_new(cohort, zeros, NULL);
+    json_object_update_new(
+        decision, json_pack("{sf so}", "prevalence", everyone->totals[1] / (everyone->totals[0] + everyone->totals[1]),
+                            "threshold", threshold_describe(training->plan->threshold, calibration.threshold)));
+    return decision;
+}
+
 static Model *assemble_model(const Training *training, GPtrArray *fixed, const Validation *validation)
 {
-    json_t *merit = merit_describe(validation->predictions, NULL, classes_of(training));
+    const Predictions *predictions = validation->predictions;
+    json_t *merit = merit_describe(predictions, NULL, classes_of(training));
     json_object_set_new(merit, "permutation_p", json_figure(validation_permutation_p(validation)));
+    curves_add(predictions, classes_of(training), merit);
     json_t *recipe = recipe_to_json(training->recipe, validation->final->candidate);
     json_object_set(recipe, "validation", training->plan->fields);
     g_ptr_array_extend_and_steal(fixed, g_steal_pointer(&validation->final->stages));
+    Calibration calibration = cohort_regresses(predictions->cohort)
+                                  ? calibration_none()
+                                  : calibration_fit(predictions, !training->plan->nested_calibration);
+    calibration.threshold = threshold_choose(predictions, calibration, training->plan->threshold);
     Model *model = model_new(
-        g_ptr_array_ref(fixed),
-        cohort_regresses(training->design->cohort)
-            ? calibration_none()
-            : calibration_fit(validation->predictions, !training->plan->nested_calibration),
-        json_pack("{so so so sO so}", "recipe", recipe, "layout", layout_to_json(training->dataset->layout), "classes",
-                  json_texts(training->design->classes), "declared", training->dataset->declared, "merit", merit));
+        g_ptr_array_ref(fixed), calibration,
+        json_pack("{so so so sO so so}", "recipe", recipe, "layout", layout_to_json(training->dataset->layout),
+                  "classes", json_texts(training->design->classes), "declared", training->dataset->declared, "merit",
+                  merit, "decision", describe_decision(training, predictions, calibration)));
     missing_note_training(model, training->design->cohort);
     return model;
 }
 
-static json_t *write_card(const Training *training, const Model *model, json_t *apparent)
+/* What a model needs to judge and explain new samples. `prepared` has been through the first `fixed` stages. */
+static bool learn_guards(Model *model, const Validation *validation, const Cohort *prepared, size_t fixed,
+                         const Review *review, GError **error)
+{
+    size_t from = model->legible < fixed ? 0 : fixed;
+    g_autoptr(Cohort) legible =
+        model->legible + 1 == model->stages->len
+            ? cohort_select(validation->final->features, NULL)
+            : chain_apply(model->stages, (Span){from, model->legible - from}, from ? prepared : review->input, error);
+    if (!legible)
+        return false;
+    explanation_learn(model, legible);
+    return domain_learn(model, validation, review, error);
+}
+
+/* Of the values, and of who shares a subject, a group and an outcome. */
+static json_t *digest_cohort(const Cohort *cohort)
+{
+    Hasher *hasher = hasher_new();
+    for (const Member *member = cohort->members; member < cohort->members + cohort->n; member++) {
+        const double facts[] = {(double)member->subject, (double)member->group, member->label, member->target,
+                                (double)member->rows->rows};
+        hasher_add(hasher, facts, sizeof facts);
+        hasher_add(hasher, member->rows->data, matrix_bytes(member->rows));
+    }
+    return digest_to_json(hasher_finish(hasher));
+}
+
+static json_t *write_card(const Training *training, const Model *model, const Cohort *prepared, json_t *apparent)
 {
     json_t *card = model_card(model);
-    json_object_update_new(card, json_pack("{so sO sO so}", "seed", json_count(training->seed), "cohort",
-                                           training->design->summary, "apparent", apparent, "warnings",
-                                           list_warnings(training, json_object_get(card, "merit"))));
+    json_t *warnings = list_warnings(training, json_object_get(card, "merit"));
+    if (training->design->cohort->layout->names)
+        check_disguises(prepared, warnings);
+    json_object_update_new(
+        card, json_pack("{so sO sO so s{so} ss so*}", "seed", json_count(training->seed), "cohort",
+                        training->design->summary, "apparent", apparent, "warnings", warnings, "digests", "cohort",
+                        digest_cohort(training->design->cohort), "software", "assayd " ASSAYD_VERSION, "searched",
+                        training->recipe->n_candidates > 1 ? recipe_to_json(training->recipe, EVERY_CANDIDATE) : NULL));
     return card;
 }
 
@@ -194,10 +266,8 @@ static void add_finding(json_t *findings, const char *name, json_t *finding)
 
 static void describe_covariates(const Training *training, const Predictions *predictions, json_t *findings)
 {
-    json_t *subgroups = json_array();
-    for (size_t i = 0; i < training->subgroups->len; i++)
-        json_array_append_new(subgroups, subgroups_describe(predictions, training->subgroups->pdata[i],
-                                                            classes_of(training), random_seeded(training->seed)));
+    json_t *subgroups =
+        subgroups_describe(predictions, training->subgroups, classes_of(training), random_seeded(training->seed));
     json_t *against = json_array();
     g_autoptr(GPtrArray) covariates = levels_of_all(predictions->cohort);
     for (size_t i = 0; i < covariates->len; i++)
@@ -217,6 +287,12 @@ static json_t *gather_findings(const Training *training, const Model *model, con
     add_finding(findings, "search", findings_search(training->recipe, validation));
     add_finding(findings, cohort_regresses(prepared) ? "permutation_r_squared" : "permutation_aucs",
                 json_figures(validation->null_aucs->data, validation->null_aucs->cols));
+    if (validation->learning)
+        add_finding(findings, "learning_curve", learning_describe(validation->learning, validation->predictions));
+    if (!cohort_regresses(prepared) && cohort_count_subjects(prepared, -1, NULL) == prepared->n)
+        add_finding(findings, "characteristics",
+                    contrast_covariates((Contrast){training->design->cohort, classes_of(training), NULL, BRIEF_DRAWS},
+                                        BRIEF_COVARIATES));
     if (prepared->n_classes != 2)
         return findings;
     add_finding(findings, "group_means", findings_group_means(validation->final->features, classes_of(training)));
@@ -262,18 +338,20 @@ Trained *training_run(const Training *training, Progress progress, GError **erro
         return NULL;
     g_autoptr(Trained) trained = g_new0(Trained, 1);
     trained->model = assemble_model(training, stages, validation);
-    trained->card = write_card(training, trained->model, apparent);
     trained->findings = gather_findings(training, trained->model, validation);
     trained->members = describe_members(trained->model, validation->predictions);
+    Review review = {training->design->cohort, NULL, trained->findings,
+                     trained->members,         NULL, training->design->classes};
+    if (!learn_guards(trained->model, validation, prepared, problem.first, &review, error))
+        return NULL;
+    trained->card = write_card(training, trained->model, prepared, apparent);
     size_t first = chain_first_reviewed(stages, problem.first);
-    Review review = {first ? prepared : training->design->cohort,
-                     NULL,
-                     trained->findings,
-                     trained->members,
-                     json_object_get(trained->card, "warnings"),
-                     training->design->classes};
+    review.input = first ? prepared : review.input;
+    review.warnings = json_object_get(trained->card, "warnings");
     if (!chain_review(trained->model->stages, first, review, error))
         return NULL;
+    add_finding(trained->findings, "controls",
+                controls_chart(trained->model, training->design->specimens, review.warnings));
     trained->strata =
         strata_find(trained->model, training->dataset, training->design, trained->members, trained->findings);
     return g_steal_pointer(&trained);

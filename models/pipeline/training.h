@@ -9,6 +9,7 @@ extern const Param training_params[];
 
 typedef struct {
     const Batch *dataset;
+    json_t *request;
     Recipe *recipe;
     Plan *plan;
     Design *design;

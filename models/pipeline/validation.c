@@ -2,6 +2,7 @@
 
 #include "models/base/parallel.h"
 #include "models/stats/grades.h"
+#include "models/stats/survey.h"
 
 #include <math.h>
 
@@ -24,15 +25,6 @@ Split *validation_split(const Plan *plan, const Cohort *cohort, size_t repeat, R
     return plan_split(plan, cohort, random_stream(random, "split", repeat));
 }
 
-void predictions_calibrate(const Predictions *predictions, size_t repeat, const bool *wanted, Calibration calibration)
-{
-    size_t width = predictions->width;
-    for (size_t i = 0; i < predictions->cohort->n; i++)
-        if (!wanted || wanted[i])
-            calibration_apply(calibration, matrix_row(predictions->scores, repeat) + i * width, width,
-                              matrix_row(predictions->probabilities, repeat) + i * width);
-}
-
 Fit *validation_fold(const Problem *problem, Fold fold, const Predictions *predictions, GError **error)
 {
     const Cohort *cohort = predictions->cohort;
@@ -40,7 +32,7 @@ Fit *validation_fold(const Problem *problem, Fold fold, const Predictions *predi
     g_autofree bool *held_out = split_mask(fold.split, cohort, fold.fold, true);
     g_autoptr(Cohort) training = cohort_select(cohort, kept);
     g_autoptr(Fit) fit = fit_new(problem, training, fold.random, error);
-    if (!fit || !fit_score(fit, cohort, held_out, matrix_row(predictions->scores, fold.repeat), error))
+    if (!fit || !fit_survey(fit, cohort, held_out, matrix_row(predictions->scores, fold.repeat), fold.distances, error))
         return NULL;
     Calibration calibration = calibration_none();
     if (fold.calibrates && problem->plan->nested_calibration && !cohort_regresses(cohort) &&
@@ -79,11 +71,19 @@ static void count_fit(Run *run)
 static bool run_fold(Run *run, size_t index, GError **error)
 {
     Validation *validation = run->validation;
-    Fold fold = {run->splits->pdata[index / run->folds], index % run->folds, index / run->folds,
-                 random_stream(run->random, "fold", index), true};
+    Fold fold = {run->splits->pdata[index / run->folds],
+                 index % run->folds,
+                 index / run->folds,
+                 random_stream(run->random, "fold", index),
+                 true,
+                 index < run->folds ? validation->distances : NULL};
     g_autoptr(Fit) fit = validation_fold(run->problem, fold, validation->predictions, error);
     if (!fit || !score_rivals(run, fold, fit, error))
         return false;
+    g_autofree bool *held_out = split_mask(fold.split, run->cohort, fold.fold, true);
+    if (validation->learning && fold.repeat == 0)
+        learning_add_fold(validation->learning, run->problem, fit, fold.fold, held_out,
+                          random_stream(fold.random, "learning", 0));
 #pragma omp critical(validation_tally)
     {
         validation->chosen[fit->candidate]++;
@@ -117,7 +117,7 @@ static bool run_permutation(Run *run, size_t index, GError **error)
     g_autoptr(Predictions) predictions = predictions_new(shuffled, 1);
     for (size_t fold = 0; split && fold < split->n_folds; fold++) {
         g_autoptr(Fit) fit = validation_fold(
-            run->problem, (Fold){split, fold, 0, random_stream(random, "fold", fold), false}, predictions, error);
+            run->problem, (Fold){split, fold, 0, random_stream(random, "fold", fold), false, NULL}, predictions, error);
         if (!fit)
             return false;
         count_fit(run);
@@ -139,12 +139,29 @@ static bool run_task(void *context, size_t task, GError **error)
     return run->validation->final != NULL;
 }
 
+/* Without inner refits, a fold's scores get their slope from the other folds'. That moves no call and no rank. */
+static void calibrate_across_folds(const Run *run)
+{
+    const Predictions *predictions = run->validation->predictions;
+    size_t width = predictions->width;
+    g_autoptr(Predictions) others = predictions_new(run->cohort, 1);
+    for (size_t index = 0; run->folds > 1 && index < run->splits->len * run->folds; index++) {
+        size_t repeat = index / run->folds;
+        g_autofree bool *held_out = split_mask(run->splits->pdata[repeat], run->cohort, index % run->folds, true);
+        for (size_t cell = 0; cell < others->scores->cols; cell++)
+            others->scores->data[cell] = held_out[cell / width] ? NAN : matrix_row(predictions->scores, repeat)[cell];
+        predictions_calibrate(predictions, repeat, held_out, calibration_fit(others, true));
+    }
+}
+
 Validation *validation_run(const Problem *problem, const Cohort *cohort, Random random, Progress progress,
                            GError **error)
 {
     const Plan *plan = problem->plan;
     g_autoptr(Validation) validation = g_new0(Validation, 1);
     validation->predictions = predictions_new(cohort, plan->repeats);
+    validation->predictions->calls = matrix_new(plan->repeats, cohort->n);
+    validation->distances = matrix_filled(cohort->n, N_DISTANCES, NAN);
     validation->rivals = g_ptr_array_new_with_free_func((GDestroyNotify)predictions_free);
     for (size_t options = recipe_learner(problem->recipe)->options->len;
          options > 1 && validation->rivals->len < options;)
@@ -160,8 +177,13 @@ Validation *validation_run(const Problem *problem, const Cohort *cohort, Random 
                splits,   folds,  validation,
                progress, 0,      1 + folds * (plan->repeats + plan->permutations)};
     validation->folds = folds * plan->repeats;
+    validation->learning = plan->learning_curve ? learning_new(cohort, folds) : NULL;
     size_t tasks = 1 + folds * plan->repeats + plan->permutations;
-    return parallel_for(tasks, run_task, &run, error) ? g_steal_pointer(&validation) : NULL;
+    if (!parallel_for(tasks, run_task, &run, error))
+        return NULL;
+    if (!plan->nested_calibration && !cohort_regresses(cohort))
+        calibrate_across_folds(&run);
+    return g_steal_pointer(&validation);
 }
 
 void validation_free(Validation *validation)
@@ -170,6 +192,8 @@ void validation_free(Validation *validation)
         return;
     predictions_free(validation->predictions);
     matrix_free(validation->null_aucs);
+    matrix_free(validation->distances);
+    learning_free(validation->learning);
     fit_free(validation->final);
     g_ptr_array_unref(validation->rivals);
     json_decref(validation->features);

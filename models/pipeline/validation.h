@@ -1,7 +1,7 @@
 /* Cross-validation, the permutation test and the final fit, spread over all cores. */
 #pragma once
 
-#include "models/pipeline/fit.h"
+#include "models/pipeline/learning.h"
 
 /* Told the share of the work that is done, by one thread at a time. */
 typedef struct {
@@ -22,6 +22,8 @@ typedef struct {
     size_t *chosen;           /* for each candidate, the number of folds that chose it */
     size_t folds;             /* over all repeats */
     Matrix *null_aucs;        /* one for each permutation; NaN where no split of its labels could be trained on */
+    Matrix *distances;        /* of each member's features from those of its fold's training, in the first repeat */
+    Learning *learning;       /* or NULL */
     Fit *final;               /* on the whole cohort */
 } Validation;
 
@@ -32,14 +34,12 @@ typedef struct {
     const Split *split;
     size_t fold, repeat;
     Random random;
-    bool calibrates; /* a permutation needs the scores alone */
+    bool calibrates;   /* a permutation needs the scores alone */
+    Matrix *distances; /* or NULL; see fit_survey */
 } Fold;
 
 /* Fits on what a fold keeps of the predictions' cohort, and writes into its repeat what it holds out. */
 Fit *validation_fold(const Problem *problem, Fold fold, const Predictions *predictions, GError **error);
-
-/* Sets the probabilities of the members that `wanted` marks, or of all for NULL. */
-void predictions_calibrate(const Predictions *predictions, size_t repeat, const bool *wanted, Calibration calibration);
 
 /* The outcome borrows the cohort. */
 Validation *validation_run(const Problem *problem, const Cohort *cohort, Random random, Progress progress,

@@ -6,8 +6,9 @@
 #include "models/formats/panel.h"
 #include "models/pipeline/conditions.h"
 #include "models/pipeline/grouping.h"
+#include "models/pipeline/outcome.h"
+#include "models/service/catalogue.h"
 #include "models/service/intake.h"
-#include "models/service/scoring.h"
 #include "models/store/analyses.h"
 #include "models/store/datasets.h"
 
@@ -116,14 +117,13 @@ static bool apply_cutoff(const Derivation *work, GError **error)
 static bool apply_model(const Derivation *work, GError **error)
 {
     const Cohort *cohort = work->design->cohort;
-    g_autoptr(Model) model =
-        scoring_load_model(work->service, work->study, json_get_text(work->request, "model"), error);
+    g_autoptr(Model) model = catalogue_load(work->service, work->study, json_get_text(work->request, "model"), error);
     if (!model || !model_accepts(model, work->batch, error))
         return fail_within(error, "model: ");
     if (json_array_size(json_object_get(model->about, "classes")) == 1)
         return fail(error, ERROR_INVALID, "model: a regression makes no calls to derive a dataset from");
     for (size_t i = 0; i < cohort->n; i++) {
-        g_autoptr(json_t) result = model_score(model, cohort->members[i].specimen, error);
+        g_autoptr(json_t) result = model_score(model, cohort->members[i].specimen, PLAIN_SCORE, error);
         if (!result)
             return fail_within(error, "model: ");
         json_t *probability = json_object_get(result, "probability");

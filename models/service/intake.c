@@ -3,6 +3,7 @@
 #include "models/base/limits.h"
 #include "models/formats/measurements.h"
 #include "models/formats/scale.h"
+#include "models/pipeline/checks.h"
 #include "models/pipeline/labels.h"
 #include "models/store/datasets.h"
 
@@ -91,7 +92,8 @@ json_t *intake_inspect(const Upload *upload, bool with_values, GError **error)
                      json_count(batch->samples->len), "warnings", batch->warnings, "samples", samples);
 }
 
-static json_t *write_card(const Batch *batch, const GPtrArray *specimens, const char *name)
+/* `loaded` is the part of the batch whose values are at hand. */
+static json_t *write_card(const Batch *batch, const Batch *loaded, const GPtrArray *specimens, const char *name)
 {
     g_autoptr(GHashTable) subjects = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(json_t) covariates = json_object();
@@ -106,12 +108,14 @@ static json_t *write_card(const Batch *batch, const GPtrArray *specimens, const 
         json_append_text(batch->warnings,
                          "%zu samples name no subject; to train on them, upload a `subject` column or independent=true",
                          unnamed);
-    return json_pack("{ss? ss ss so so so so so so sO sb sO}", "name", name, "modality", batch->modality, "format",
+    json_t *checks = checks_of_upload(batch, loaded);
+    json_array_extend(batch->warnings, checks);
+    return json_pack("{ss? ss ss so so so so so so sO sb sO so}", "name", name, "modality", batch->modality, "format",
                      batch->format ? batch->format : "derived", "n_samples", json_count(batch->samples->len),
                      "n_specimens", json_count(specimens->len), "n_subjects", json_count(g_hash_table_size(subjects)),
                      "labels", labels_count_subjects(batch->samples), "covariates", json_keys(covariates), "covers",
                      layout_summarise(batch->layout), "declared", batch->declared, "independent", batch->independent,
-                     "warnings", batch->warnings);
+                     "warnings", batch->warnings, "checks", checks);
 }
 
 json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batch, GError **error)
@@ -119,7 +123,7 @@ json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batc
     g_autoptr(GPtrArray) specimens = specimens_group(batch->samples, error);
     if (!specimens || (!batch->layout && !batch_unify(batch, error)))
         return NULL;
-    g_autoptr(json_t) card = write_card(batch, specimens, json_get_text(upload->options, "name"));
+    g_autoptr(json_t) card = write_card(batch, batch, specimens, json_get_text(upload->options, "name"));
     json_object_set(card, "lineage", batch->lineage);
     return datasets_create(store, actor, upload, batch, card, error);
 }
@@ -163,16 +167,13 @@ static json_t *extend_card(const Batch *stored, const Batch *added, json_t *earl
     whole.independent = (stored->independent || added->independent) &&
                         (stored->independent || all_name_subjects(stored)) &&
                         (added->independent || all_name_subjects(added));
-    json_t *card = write_card(&whole, specimens, json_get_text(earlier, "name"));
+    json_t *card = write_card(&whole, added, specimens, json_get_text(earlier, "name"));
     json_object_set(card, "format", json_object_get(earlier, "format"));
     const json_t *before = json_object_get(earlier, "warnings");
-    for (size_t k = 0; k < json_array_size(before) && json_array_size(warnings) < MOST_WARNINGS; k++) {
-        bool repeated = false;
-        for (size_t w = 0; w < json_array_size(warnings); w++)
-            repeated |= json_equal(json_array_get(warnings, w), json_array_get(before, k));
-        if (!repeated)
+    for (size_t k = 0; k < json_array_size(before) && json_array_size(warnings) < MOST_WARNINGS; k++)
+        if (!json_lists(warnings, json_array_get(before, k)) &&
+            !json_lists(json_object_get(earlier, "checks"), json_array_get(before, k)))
             json_array_append(warnings, json_array_get(before, k));
-    }
     return card;
 }
 

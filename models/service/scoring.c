@@ -2,9 +2,12 @@
 
 #include "models/base/parallel.h"
 #include "models/formats/measurements.h"
-#include "models/pipeline/artifact.h"
+#include "models/pipeline/controls.h"
+#include "models/pipeline/outcome.h"
+#include "models/service/catalogue.h"
+#include "models/service/quality.h"
+#include "models/stats/decision.h"
 #include "models/stats/merit.h"
-#include "models/store/models.h"
 #include "models/store/results.h"
 
 enum { SPECIMENS_A_TASK = 16 };
@@ -39,20 +42,6 @@ void selection_unref(Selection *selection)
     g_atomic_rc_box_release_full(selection, selection_clear);
 }
 
-Model *scoring_load_model(Service *service, const char *study, const char *id, GError **error)
-{
-    Stamp now = stamp_now(0);
-    g_autofree char *key = g_strconcat(study, " ", id, NULL);
-    Model *model = cache_get(service->models, key, now);
-    if (model)
-        return model;
-    g_autoptr(GBytes) artifact = models_artifact(service->store, study, id, error);
-    model = artifact ? artifact_read(artifact, error) : NULL;
-    if (model)
-        cache_put(service->models, key, model, now);
-    return model;
-}
-
 static Selection *select_models(Service *service, const char *study, const char *reference, GError **error)
 {
     g_autofree char *key = g_strconcat(study, " ", reference, NULL);
@@ -66,7 +55,7 @@ static Selection *select_models(Service *service, const char *study, const char 
     selection = g_atomic_rc_box_alloc0(sizeof(Selection) + json_array_size(found) * sizeof(Selected));
     for (size_t i = 0; i < json_array_size(found); i++) {
         json_t *identity = json_array_get(found, i);
-        Model *model = scoring_load_model(service, study, json_get_text(identity, "id"), error);
+        Model *model = catalogue_load(service, study, json_get_text(identity, "id"), error);
         if (!model)
             return NULL;
         selection->models[selection->n++] =
@@ -93,25 +82,36 @@ static bool check_selection(const Selection *selection, const Access *access, co
            fail(error, ERROR_CONFLICT, "the model \"%s\" is retired; activate it to use it again", reference);
 }
 
+/* An upload on its way through the models. */
+typedef struct {
+    Store *store;
+    const char *study;
+    const Batch *batch;
+    GPtrArray *specimens, *controls; /* apart */
+    double prevalence;               /* or NaN */
+} Submission;
+
 typedef struct {
     const Selected *selected;
-    const GPtrArray *specimens;
+    const Submission *submission;
+    json_t *merit;
     json_t **results;
 } Run;
 
-static json_t *score_specimen(const Selected *selected, const GPtrArray *specimen, GError **error)
+static json_t *score_specimen(const Run *run, const GPtrArray *specimen, GError **error)
 {
-    json_t *outcome = model_score(selected->model, specimen, error);
+    const Selected *selected = run->selected;
+    json_t *outcome = model_score(selected->model, specimen, (Wishes){run->submission->prevalence, true}, error);
     if (!outcome)
         return NULL;
-    json_t *result = json_pack("{sn ss so}", "id", "subject", specimen_subject(specimen), "samples",
-                               specimen_sample_names(specimen));
+    json_t *result = json_pack("{sn ss so so*}", "id", "subject", specimen_subject(specimen), "samples",
+                               specimen_sample_names(specimen), "batch", specimen_batch(specimen));
     for (SampleField field = FIELD_LABEL; field < N_FIELDS; field++)
         if (specimen_field(specimen, field))
             json_object_set_new(result, sample_field_names[field], json_text(specimen_field(specimen, field)));
     json_object_set(result, "model", selected->identity);
     json_object_update_new(result, outcome);
-    json_object_set(result, "merit", selected->merit);
+    json_object_set(result, "merit", run->merit);
     if (json_object_size(selected->merit) == 0)
         json_append_flag(json_object_get(result, "flags"), "no-merit",
                          "this model has not been measured on subjects that it never saw");
@@ -123,46 +123,69 @@ static json_t *score_specimen(const Selected *selected, const GPtrArray *specime
 static bool score_some(void *context, size_t task, GError **error)
 {
     const Run *run = context;
-    for (size_t i = task * SPECIMENS_A_TASK; i < MIN((task + 1) * SPECIMENS_A_TASK, run->specimens->len); i++) {
-        run->results[i] = score_specimen(run->selected, run->specimens->pdata[i], error);
+    const GPtrArray *specimens = run->submission->specimens;
+    for (size_t i = task * SPECIMENS_A_TASK; i < MIN((task + 1) * SPECIMENS_A_TASK, specimens->len); i++) {
+        run->results[i] = score_specimen(run, specimens->pdata[i], error);
         if (!run->results[i])
             return false;
     }
     return true;
 }
 
-static bool run_model(const Selected *selected, const Batch *batch, const GPtrArray *specimens, json_t *results,
-                      GError **error)
+static json_t *merit_at(const Selected *selected, double prevalence, GError **error)
 {
-    g_autofree json_t **scored = g_new0(json_t *, specimens->len);
-    bool fits = model_accepts(selected->model, batch, error) &&
-                parallel_for((specimens->len + SPECIMENS_A_TASK - 1) / SPECIMENS_A_TASK, score_some,
-                             &(Run){selected, specimens, scored}, error);
-    for (size_t i = 0; i < specimens->len; i++) {
-        if (fits)
-            json_array_append(results, scored[i]);
-        json_decref(scored[i]);
-    }
-    return fits;
+    if (isnan(prevalence))
+        return json_incref(selected->merit);
+    if (isnan(model_prevalence(selected->model)))
+        return fail_null(error, ERROR_INVALID, "it assumes no `prevalence` that another could replace");
+    json_t *merit = json_copy(selected->merit);
+    if (json_object_size(merit) > 0)
+        json_object_update_new(merit,
+                               predictive_values_at(json_object_get(selected->model->about, "merit"), prevalence));
+    return merit;
 }
 
-static json_t *run_models(const Selection *selection, const Batch *batch, const GPtrArray *specimens, GError **error)
+static bool run_model(const Selected *selected, const Submission *submission, const json_t *reply, GError **error)
 {
+    size_t n = submission->specimens->len;
+    g_autofree json_t **scored = g_new0(json_t *, n + 1);
+    g_autoptr(json_t) merit = model_accepts(selected->model, submission->batch, error)
+                                  ? merit_at(selected, submission->prevalence, error)
+                                  : NULL;
+    bool fits = merit && parallel_for((n + SPECIMENS_A_TASK - 1) / SPECIMENS_A_TASK, score_some,
+                                      &(Run){selected, submission, merit, scored}, error);
     g_autoptr(json_t) results = json_array();
-    g_autoptr(json_t) skipped = json_array();
+    for (size_t i = 0; i < n; i++)
+        json_array_append_new(results, scored[i]);
+    Assay assay = {submission->store, submission->study, selected->model, selected->identity};
+    g_autoptr(json_t) controls = fits ? quality_judge(assay, submission->controls, error) : NULL;
+    if (!controls || !quality_flag(assay, controls, results, error))
+        return false;
+    json_array_extend(json_object_get(reply, "results"), results);
+    json_array_extend(json_object_get(reply, "controls"), controls);
+    return true;
+}
+
+static json_t *run_models(const Selection *selection, const Submission *submission, GError **error)
+{
+    g_autoptr(json_t) reply =
+        json_pack("{s[] s[] s[] sO}", "results", "controls", "skipped", "warnings", submission->batch->warnings);
     g_autoptr(GString) reasons = g_string_new(NULL);
+    bool any = false;
     for (const Selected *selected = selection->models; selected < selection->models + selection->n; selected++) {
         g_autoptr(GError) reason = NULL;
-        if (run_model(selected, batch, specimens, results, &reason))
+        any |= run_model(selected, submission, reply, &reason);
+        if (!reason)
             continue;
+        if (error_code(reason) == ERROR_UNAVAILABLE || error_code(reason) == ERROR_INTERNAL)
+            return fail_null(error, error_code(reason), "%s", reason->message);
         g_string_append_printf(reasons, " Model %s: %s.", json_get_text(selected->identity, "name"), reason->message);
-        if (g_str_equal(model_modality(selected->model), batch->modality))
-            json_array_append_new(
-                skipped, json_pack("{sO so}", "model", selected->identity, "detail", json_text(reason->message)));
+        if (g_str_equal(model_modality(selected->model), submission->batch->modality))
+            json_array_append_new(json_object_get(reply, "skipped"), json_pack("{sO so}", "model", selected->identity,
+                                                                               "detail", json_text(reason->message)));
     }
-    if (json_array_size(results) == 0)
-        return fail_null(error, ERROR_AXIS, "no model matches this upload.%s", reasons->str);
-    return json_pack("{sO sO sO}", "results", results, "skipped", skipped, "warnings", batch->warnings);
+    return any ? g_steal_pointer(&reply)
+               : fail_null(error, ERROR_AXIS, "no model matches this upload.%s", reasons->str);
 }
 
 /* The upload's fields, with the `value` that the models froze, where they agree on one. */
@@ -180,20 +203,26 @@ static json_t *reading_options(const Selection *selection, const Upload *upload)
     return options;
 }
 
-json_t *scoring_run(Service *service, const Access *access, const Upload *upload, const char *reference, GError **error)
+json_t *scoring_run(Service *service, const Access *access, const Upload *upload, GError **error)
 {
+    const char *reference = json_get_text(upload->options, "model");
     g_autoptr(Selection) selection = select_models(service, access->actor.study, reference, error);
     g_autoptr(json_t) options = selection ? reading_options(selection, upload) : NULL;
     g_autoptr(Batch) batch = selection ? upload_read(&(Upload){upload->modality, upload->files, options}, error) : NULL;
     g_autoptr(GPtrArray) specimens = batch && batch_check(batch, error) ? specimens_group(batch->samples, error) : NULL;
     if (!specimens || !check_selection(selection, access, reference, error))
         return NULL;
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+    g_autoptr(GPtrArray) controls = g_ptr_array_new();
+    for (size_t i = 0; i < specimens->len; i++)
+        g_ptr_array_add(sample_is_control(((GPtrArray *)specimens->pdata[i])->pdata[0]) ? controls : subjects,
+                        specimens->pdata[i]);
+    Submission submission = {
+        service->store, access->actor.study, batch, subjects, controls, json_get_number(upload->options, "prevalence")};
     while (sem_wait(&service->computing) != 0)
         continue;
-    g_autoptr(json_t) reply = run_models(selection, batch, specimens, error);
+    g_autoptr(json_t) reply = run_models(selection, &submission, error);
     sem_post(&service->computing);
-    return reply && results_create(service->store, access->actor, upload, batch, json_object_get(reply, "results"),
-                                   error)
-               ? g_steal_pointer(&reply)
-               : NULL;
+    return reply && results_create(service->store, access->actor, upload, batch, reply, error) ? g_steal_pointer(&reply)
+                                                                                               : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "models/service/scoring.h"
 #include "models/store/audit.h"
+#include "models/store/signing.h"
 
 #define CACHE_LIFETIME (900 * G_TIME_SPAN_MILLISECOND)
 
@@ -12,11 +13,19 @@ enum {
     MOST_COMPUTING = 32,  /* OpenBLAS has buffers for 64 callers */
 };
 
-Service *service_new(Store *store, double rate_limit)
+Service *service_new(Store *store, double rate_limit, const char *signers, GError **error)
 {
+    g_autofree char *lower = g_ascii_strdown(signers ? signers : "", -1);
+    g_auto(GStrv) keys = g_strsplit(lower, ",", -1);
+    for (char **key = keys; *key; key++)
+        if (strlen(g_strstrip(*key)) != SIGNER_DIGITS || strspn(*key, G_CSET_DIGITS "abcdef") != SIGNER_DIGITS)
+            return fail_null(error, ERROR_INVALID,
+                             "a trusted signer is %d hex digits, as `signer` in GET /v1/study; \"%s\" is not",
+                             SIGNER_DIGITS, *key);
     Service *service = g_new(Service, 1);
     *service = (Service){
         .store = store,
+        .signers = g_steal_pointer(&keys),
         .keys = cache_new(CACHE_LIFETIME, CACHED_KEYS, (GDestroyNotify)access_unref),
         .selections = cache_new(CACHE_LIFETIME, CACHED_MODELS, (GDestroyNotify)selection_unref),
         .models = cache_new(G_TIME_SPAN_HOUR, CACHED_MODELS, (GDestroyNotify)model_unref),
@@ -34,6 +43,7 @@ void service_free(Service *service)
     cache_free(service->models);
     throttle_free(service->requests);
     throttle_free(service->strangers);
+    g_strfreev(service->signers);
     sem_destroy(&service->computing);
     g_free(service);
 }

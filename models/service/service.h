@@ -14,11 +14,13 @@ typedef struct {
     Cache *models;     /* study and id -> Model, which never changes */
     Throttle *requests, *strangers;
     sem_t computing; /* bounds how many requests compute at once */
+    char **signers;  /* the public keys of other installations whose artifacts are trusted */
     int stopping;
 } Service;
 
-/* Borrows the store. `rate_limit` is in requests a second for each key, or 0. */
-Service *service_new(Store *store, double rate_limit);
+/* Borrows the store. `rate_limit` is in requests a second for each key, or 0. `signers` are separated by commas, or
+ * NULL. */
+Service *service_new(Store *store, double rate_limit, const char *signers, GError **error);
 void service_free(Service *service);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Service, service_free)
 

@@ -1,15 +1,15 @@
 #include "models/service/work.h"
 
 #include "models/analyses/analysis.h"
-#include "models/base/limits.h"
-#include "models/pipeline/artifact.h"
+#include "models/pipeline/evaluation.h"
 #include "models/pipeline/findings.h"
 #include "models/pipeline/published.h"
 #include "models/pipeline/recalibration.h"
+#include "models/service/catalogue.h"
 #include "models/store/analyses.h"
 #include "models/store/datasets.h"
+#include "models/store/evaluations.h"
 #include "models/store/gene_sets.h"
-#include "models/store/models.h"
 
 /* A request to train, with what a recalibration takes from its model filled in. */
 static json_t *resolve_training(Store *store, const char *study, const json_t *request, GError **error)
@@ -65,15 +65,12 @@ static bool train(Store *store, const Job *job, Progress progress, GError **erro
                                                          : NULL;
     if (!trained || (training && !review_recalibration(store, job, training, trained, error)))
         return false;
-    g_autoptr(GBytes) artifact = artifact_write(trained->model);
-    if (g_bytes_get_size(artifact) > LIMIT_ARTIFACT_BYTES)
-        return fail(error, ERROR_TOO_LARGE,
-                    "the model would take more than %zu MiB; reduce the features before the learner",
-                    LIMIT_ARTIFACT_BYTES / MIB);
     Product product = {dataset_id, trained->card, trained->findings,
                        found_for(training ? training->design : NULL, trained->members),
                        found_for(trained->strata.design, trained->strata.members)};
-    return models_create(store, job, &product, json_get_text(fields, "name"), artifact, error);
+    g_autofree char *id = catalogue_store(store, (Author){job->actor, job}, trained->model,
+                                          json_get_text(fields, "name"), &product, error);
+    return id != NULL;
 }
 
 static json_t *model_with_findings(Store *store, const char *study, const char *id, GError **error)
@@ -123,10 +120,56 @@ static bool analyse(Store *store, const Job *job, Progress progress, GError **er
                            error);
 }
 
+static json_t *model_identity(Store *store, const char *study, const char *id, GError **error)
+{
+    g_autoptr(json_t) found = models_find(store, study, id, error);
+    json_object_del(json_array_get(found, 0), "state");
+    return json_incref(json_array_get(found, 0));
+}
+
+static bool store_evaluation(Store *store, const Job *job, const Evaluation *evaluation, GError **error)
+{
+    const char *model = json_get_text(job->request, "model");
+    const char *rival = json_get_text(job->request, "compare");
+    return json_object_set_new(evaluation->card, "model", model_identity(store, job->actor.study, model, error)) == 0 &&
+           (!rival || json_object_set_new(json_object_get(evaluation->card, "comparison"), "other",
+                                          model_identity(store, job->actor.study, rival, error)) == 0) &&
+           evaluations_create(store, job, model,
+                              &(Product){json_get_text(job->request, "dataset"),
+                                         evaluation->card,
+                                         evaluation->findings,
+                                         found_for(evaluation->design, evaluation->members),
+                                         {0}},
+                              error);
+}
+
+/* Without a job, it only checks the request. */
+static bool try_evaluation(Store *store, const char *study, const json_t *fields, const Job *job, GError **error)
+{
+    const char *other = json_get_text(fields, "compare");
+    g_autoptr(Model) model = catalogue_read(store, study, json_get_text(fields, "model"), error);
+    g_autoptr(Model) rival = model && other ? catalogue_read(store, study, other, error) : NULL;
+    g_autoptr(Batch) dataset =
+        model && (rival || !other) ? datasets_load(store, study, json_get_text(fields, "dataset"), job, error) : NULL;
+    g_autoptr(Evaluation) evaluation = dataset ? evaluation_new(model, rival, dataset, fields, error) : NULL;
+    return evaluation &&
+           (!job || (evaluation_run(evaluation, error) && store_evaluation(store, job, evaluation, error)));
+}
+
+json_t *work_submit_evaluation(Store *store, Actor actor, const json_t *request, GError **error)
+{
+    g_autoptr(json_t) fields = params_resolve(evaluation_params, request, error);
+    return fields && try_evaluation(store, actor.study, fields, NULL, error)
+               ? jobs_submit(store, actor, "evaluation", fields, error)
+               : NULL;
+}
+
 bool work_run(Store *store, const Job *job, Progress progress, GError **error)
 {
     g_autoptr(GError) reason = NULL;
-    if ((g_str_equal(job->kind, "training") ? train : analyse)(store, job, progress, &reason))
+    if (g_str_equal(job->kind, "evaluation")
+            ? try_evaluation(store, job->actor.study, job->request, job, &reason)
+            : (g_str_equal(job->kind, "training") ? train : analyse)(store, job, progress, &reason))
         return true;
     if (error_code(reason) != ERROR_UNAVAILABLE)
         return jobs_fail(store, job, reason, error);

@@ -22,7 +22,12 @@ typedef struct {
 
 Calibration calibration_none(void)
 {
-    return (Calibration){0, 1, 1e12};
+    return (Calibration){0, 1, 1e12, 0.5};
+}
+
+static double log_odds(double probability)
+{
+    return log(fmax(probability, DBL_EPSILON) / fmax(1 - probability, DBL_EPSILON));
 }
 
 static double find_knee(const Matrix *scores)
@@ -51,8 +56,8 @@ static GArray *gather_points(const Predictions *predictions, double knee)
     return points;
 }
 
-/* The Newton step in whichever of the two coefficients are free. */
-static Line newton_step(const GArray *points, Line line, bool free_intercept, bool free_slope)
+/* The Newton step in whichever of the two coefficients are free. `variances` gets theirs. */
+static Line newton_step(const GArray *points, Line line, bool free_intercept, bool free_slope, Line *variances)
 {
     Line gradient = {0};
     double plain = 1e-12;
@@ -69,6 +74,7 @@ static Line newton_step(const GArray *points, Line line, bool free_intercept, bo
         squared += curvature * point.x * point.x;
     }
     double determinant = fmax(plain * squared - mixed * mixed, 1e-12 * plain * squared);
+    *variances = (Line){squared / determinant, plain / determinant};
     return (Line){(squared * gradient.intercept - mixed * gradient.slope) / determinant,
                   (plain * gradient.slope - mixed * gradient.intercept) / determinant};
 }
@@ -76,7 +82,7 @@ static Line newton_step(const GArray *points, Line line, bool free_intercept, bo
 static Line fit_line(const GArray *points, Line line, bool free_intercept, bool free_slope)
 {
     for (int iteration = 0; iteration < 200; iteration++) {
-        Line step = newton_step(points, line, free_intercept, free_slope);
+        Line step = newton_step(points, line, free_intercept, free_slope, &(Line){0});
         double length = hypot(step.intercept, step.slope);
         double share = fmin(1, (2 + hypot(line.intercept, line.slope) / 2) / length);
         line = (Line){line.intercept + share * step.intercept, line.slope + share * step.slope};
@@ -127,13 +133,13 @@ static Calibration fit_shared_slope(const Predictions *predictions, double knee)
     double high = log(1000 / knee);
     while (high - low > 1e-3) {
         double third = (high - low) / 3;
-        if (softened_loss(predictions, (Calibration){0, exp(low + third), knee}) <=
-            softened_loss(predictions, (Calibration){0, exp(high - third), knee}))
+        if (softened_loss(predictions, (Calibration){0, exp(low + third), knee, 0.5}) <=
+            softened_loss(predictions, (Calibration){0, exp(high - third), knee, 0.5}))
             high -= third;
         else
             low += third;
     }
-    return (Calibration){0, exp(low), knee};
+    return (Calibration){0, exp(low), knee, 0.5};
 }
 
 Calibration calibration_fit(const Predictions *predictions, bool keep_boundary)
@@ -145,7 +151,7 @@ Calibration calibration_fit(const Predictions *predictions, bool keep_boundary)
     Line line = fit_line(points, (Line){0, 0}, !keep_boundary, true);
     if (!(line.slope >= LEAST_SLOPE))
         line = fit_line(points, (Line){0, LEAST_SLOPE}, !keep_boundary, false);
-    return (Calibration){line.intercept, line.slope / knee, knee};
+    return (Calibration){line.intercept, line.slope / knee, knee, 0.5};
 }
 
 double calibration_probability(Calibration calibration, double score)
@@ -155,5 +161,49 @@ double calibration_probability(Calibration calibration, double score)
 
 double calibration_boundary(Calibration calibration)
 {
-    return calibration.knee * sinh(-calibration.intercept / (calibration.slope * calibration.knee));
+    return calibration.knee *
+           sinh((log_odds(calibration.threshold) - calibration.intercept) / (calibration.slope * calibration.knee));
+}
+
+void predictions_calibrate(const Predictions *predictions, size_t repeat, const bool *wanted, Calibration calibration)
+{
+    size_t width = predictions->width;
+    for (size_t i = 0; i < predictions->cohort->n; i++) {
+        double *probabilities = matrix_row(predictions->probabilities, repeat) + i * width;
+        if (wanted && !wanted[i])
+            continue;
+        calibration_apply(calibration, matrix_row(predictions->scores, repeat) + i * width, width, probabilities);
+        if (predictions->calls)
+            matrix_row(predictions->calls, repeat)[i] = call_from(probabilities, width, calibration.threshold);
+    }
+}
+
+static Coefficient regress_on_log_odds(const Ranking *ranking, bool free_slope)
+{
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
+    double lowest[2] = {INFINITY, INFINITY};
+    double highest[2] = {-INFINITY, -INFINITY};
+    for (const Ranked *entry = ranking->at; entry < ranking->at + ranking->n; entry++) {
+        Point point = {log_odds(entry->score), entry->positive, entry->weight};
+        g_array_append_val(points, point);
+        lowest[entry->positive] = fmin(lowest[entry->positive], point.x);
+        highest[entry->positive] = fmax(highest[entry->positive], point.x);
+    }
+    bool overlap = lowest[0] < highest[1] && lowest[1] < highest[0];
+    if (free_slope ? !overlap : ranking->totals[0] == 0 || ranking->totals[1] == 0)
+        return (Coefficient){NAN, NAN};
+    Line line = fit_line(points, (Line){0, !free_slope}, true, free_slope);
+    Line variances = {0};
+    newton_step(points, line, true, free_slope, &variances);
+    return free_slope ? (Coefficient){line.slope, variances.slope} : (Coefficient){line.intercept, variances.intercept};
+}
+
+Coefficient calibration_slope(const Ranking *ranking)
+{
+    return regress_on_log_odds(ranking, true);
+}
+
+Coefficient calibration_intercept(const Ranking *ranking)
+{
+    return regress_on_log_odds(ranking, false);
 }

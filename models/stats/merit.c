@@ -29,12 +29,12 @@ static json_t *unit_estimate(double value, double reach)
                         : estimate_describe(value, fmax(0, value - reach), fmin(1, value + reach));
 }
 
-static json_t *auc_describe(const GPtrArray *rankings, Confusion counts)
+static json_t *auc_describe(const GPtrArray *rankings, Confusion counts, double widening)
 {
     Mean variance = {0};
     for (size_t r = 0; r < rankings->len; r++)
         mean_add(&variance, ranking_auc_variance(rankings->pdata[r]));
-    double reach = Z_95 * CROSS_VALIDATION_WIDENING * sqrt(mean_value(variance));
+    double reach = Z_95 * widening * sqrt(mean_value(variance));
     double least = reach_at_separation(counts.fp + counts.tn, counts.tp + counts.fn);
     return unit_estimate(rankings_auc(rankings, NULL), reach < least ? least : reach);
 }
@@ -96,7 +96,7 @@ static json_t *brier_describe(const Predictions *predictions, const GPtrArray *r
         mean_add(&brier, sum / subjects);
         mean_add(&variance, fmax(0, squares - sum * sum / subjects) / (subjects * (subjects - 1)));
     }
-    return unit_estimate(mean_value(brier), Z_95 * CROSS_VALIDATION_WIDENING * sqrt(mean_value(variance)));
+    return unit_estimate(mean_value(brier), Z_95 * predictions->widening * sqrt(mean_value(variance)));
 }
 
 static json_t *describe_two(const Predictions *predictions, const bool *keep, const char *const *classes)
@@ -104,7 +104,7 @@ static json_t *describe_two(const Predictions *predictions, const bool *keep, co
     g_autoptr(GPtrArray) rankings = predictions_rank(predictions, keep);
     Confusion counts = count_calls(predictions, rankings);
     json_t *merit = json_pack("{so so}", "n_subjects", json_count(rankings_count_subjects(rankings)), "auc",
-                              auc_describe(rankings, counts));
+                              auc_describe(rankings, counts, predictions->widening));
     json_object_update_new(merit, confusion_describe(counts));
     json_object_update_new(merit, json_pack("{s{sO sO} so so}", "correct_rate", classes[1],
                                             json_object_get(merit, "sensitivity"), classes[0],
@@ -188,4 +188,11 @@ json_t *merit_brief(const json_t *merit)
         if (json_object_get(merit, repeated[i]))
             json_object_set(brief, repeated[i], json_object_get(merit, repeated[i]));
     return brief;
+}
+
+bool merit_beats_chance(const json_t *merit)
+{
+    return json_get_number(json_object_get(merit, "auc"), "low") > 0.5 ||
+           json_get_number(json_object_get(merit, "r_squared"), "low") > 0 ||
+           json_get_number(merit, "permutation_p") < 0.05;
 }

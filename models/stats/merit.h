@@ -9,3 +9,6 @@ json_t *merit_describe(const Predictions *predictions, const bool *keep, const c
 
 /* The figures that every result repeats. */
 json_t *merit_brief(const json_t *merit);
+
+/* Whether the interval of the AUC lies above 0.5, or that of R squared above 0, or the permutation p is under 0.05. */
+bool merit_beats_chance(const json_t *merit);

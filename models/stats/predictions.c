@@ -8,8 +8,12 @@
 Predictions *predictions_new(const Cohort *cohort, size_t repeats)
 {
     size_t width = scores_for(cohort->n_classes);
-    Predictions predictions = {cohort_select(cohort, NULL), width, matrix_filled(repeats, cohort->n * width, NAN),
-                               matrix_filled(repeats, cohort->n * width, NAN), NULL};
+    Predictions predictions = {cohort_select(cohort, NULL),
+                               width,
+                               matrix_filled(repeats, cohort->n * width, NAN),
+                               matrix_filled(repeats, cohort->n * width, NAN),
+                               NULL,
+                               CROSS_VALIDATION_WIDENING};
     return g_memdup2(&predictions, sizeof predictions);
 }
 
@@ -24,16 +28,16 @@ void predictions_free(Predictions *predictions)
     g_free(predictions);
 }
 
-int call_from(const double *probabilities, size_t width)
+int call_from(const double *probabilities, size_t width, double threshold)
 {
-    return width == 1 ? probabilities[0] >= 0.5 : (int)index_of_highest(probabilities, width);
+    return width == 1 ? probabilities[0] >= threshold : (int)index_of_highest(probabilities, width);
 }
 
 int predictions_call(const Predictions *predictions, size_t repeat, size_t member)
 {
     return predictions->calls ? (int)matrix_row(predictions->calls, repeat)[member]
                               : call_from(matrix_row(predictions->probabilities, repeat) + member * predictions->width,
-                                          predictions->width);
+                                          predictions->width, 0.5);
 }
 
 Predictions *predictions_against_rest(const Predictions *predictions, int label)
@@ -43,6 +47,7 @@ Predictions *predictions_against_rest(const Predictions *predictions, int label)
     for (size_t i = 0; i < cohort->n; i++)
         cohort->members[i].label = cohort->members[i].label == label;
     Predictions *view = predictions_new(cohort, predictions->scores->rows);
+    view->widening = predictions->widening;
     view->calls = matrix_new(view->scores->rows, cohort->n);
     for (size_t cell = 0; cell < view->scores->rows * cohort->n; cell++) {
         const double *scores = predictions->scores->data + cell * predictions->width;

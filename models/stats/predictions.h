@@ -13,7 +13,8 @@ typedef struct {
     size_t width; /* numbers for each member */
     Matrix *scores;
     Matrix *probabilities;
-    Matrix *calls; /* the class; only in a view of one class against the rest, where the probability does not decide */
+    Matrix *calls;   /* the class; NULL where that is the most probable one */
+    double widening; /* of standard errors; 1 where one frozen model made all the scores */
 } Predictions;
 
 /* Nothing scored yet. They hold a view of the cohort. */
@@ -21,8 +22,8 @@ Predictions *predictions_new(const Cohort *cohort, size_t repeats);
 void predictions_free(Predictions *predictions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Predictions, predictions_free)
 
-/* The class that probabilities call: of two, the positive from 0.5 up, and otherwise the most probable. */
-int call_from(const double *probabilities, size_t width);
+/* The class that probabilities call: of two, the positive from the threshold up, and otherwise the most probable. */
+int call_from(const double *probabilities, size_t width, double threshold);
 int predictions_call(const Predictions *predictions, size_t repeat, size_t member);
 
 /* Of more than two classes, one as the positive class against all the others. */

@@ -97,17 +97,16 @@ static Matrix *bootstrap(const Cohort *cohort, const GPtrArray *rankings, const 
     return drawn;
 }
 
-static json_t *widened(double value, double *draws, Range limits)
+static json_t *widened(double value, double *draws, Range limits, double widening)
 {
     size_t n = 0;
     for (size_t d = 0; d < DRAWS; d++)
         n += isfinite(draws[n] = draws[d]) != 0;
     if (n < DRAWS / 2)
         return estimate_describe(value, NAN, NAN);
-    return estimate_describe(
-        value,
-        fmax(value - CROSS_VALIDATION_WIDENING * fmax(value - quantile_in_place(draws, n, 0.025), 0), limits.low),
-        fmin(value + CROSS_VALIDATION_WIDENING * fmax(quantile_in_place(draws, n, 0.975) - value, 0), limits.high));
+    return estimate_describe(value,
+                             fmax(value - widening * fmax(value - quantile_in_place(draws, n, 0.025), 0), limits.low),
+                             fmin(value + widening * fmax(quantile_in_place(draws, n, 0.975) - value, 0), limits.high));
 }
 
 json_t *regression_describe(const Predictions *predictions, const bool *keep)
@@ -129,7 +128,8 @@ json_t *regression_describe(const Predictions *predictions, const bool *keep)
     size_t scored = rankings_count_subjects(rankings);
     json_t *merit = json_pack("{so}", "n_subjects", json_count(scored));
     for (size_t f = 0; f < N_FIGURES; f++)
-        json_object_set_new(merit, names[f], widened(figures[f], matrix_row(drawn, f), limits[f]));
+        json_object_set_new(merit, names[f],
+                            widened(figures[f], matrix_row(drawn, f), limits[f], predictions->widening));
     json_object_set_new(
         merit, "prediction_interval",
         json_pack("{sf so}", "level", COVERAGE, "reach",

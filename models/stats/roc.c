@@ -55,25 +55,39 @@ double ranking_auc(const Ranking *ranking, const double *draws)
     return ordered_pairs / (run.before[0] * run.before[1]);
 }
 
-double ranking_auc_variance(const Ranking *ranking)
+/* Adds each subject's part in the AUC's error, so that their squares sum to its variance. */
+static void add_influences(const Ranking *ranking, double sign, double *influence)
 {
     const double *totals = ranking->totals;
-    if (totals[0] <= 1 || totals[1] <= 1)
-        return NAN;
     double auc = ranking_auc(ranking, NULL);
-    g_autofree double *influence = g_new0(double, ranking->subject_limit);
     for (Run run = {0}; next_run(ranking, NULL, &run);) {
         double placement[2] = {1 - (run.before[1] + run.within[1] / 2) / totals[1],
                                (run.before[0] + run.within[0] / 2) / totals[0]};
         for (const Ranked *entry = ranking->at + run.first; entry < ranking->at + run.end; entry++) {
             double total = totals[entry->positive];
-            influence[entry->subject] += entry->weight * (placement[entry->positive] - auc) / sqrt(total * (total - 1));
+            influence[entry->subject] +=
+                sign * entry->weight * (placement[entry->positive] - auc) / sqrt(total * (total - 1));
         }
     }
+}
+
+double ranking_auc_difference_variance(const Ranking *ranking, const Ranking *other)
+{
+    if (ranking->totals[0] <= 1 || ranking->totals[1] <= 1)
+        return NAN;
+    g_autofree double *influence = g_new0(double, ranking->subject_limit);
+    add_influences(ranking, 1, influence);
+    if (other)
+        add_influences(other, -1, influence);
     double variance = 0;
     for (size_t s = 0; s < ranking->subject_limit; s++)
         variance += influence[s] * influence[s];
     return variance;
+}
+
+double ranking_auc_variance(const Ranking *ranking)
+{
+    return ranking_auc_difference_variance(ranking, NULL);
 }
 
 double ranking_sensitivity_at(const Ranking *ranking, double false_positive_rate)

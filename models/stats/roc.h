@@ -29,6 +29,8 @@ double ranking_auc(const Ranking *ranking, const double *draws);
 /* The variance of the AUC after DeLong et al. (1988), with a subject's entries summed as one cluster.
  * NaN without two subjects in each class. */
 double ranking_auc_variance(const Ranking *ranking);
+/* The same for the difference between two rankings of the same members. */
+double ranking_auc_difference_variance(const Ranking *ranking, const Ranking *other);
 
 /* The highest sensitivity at a false positive rate, with ties joined by a straight line. */
 double ranking_sensitivity_at(const Ranking *ranking, double false_positive_rate);

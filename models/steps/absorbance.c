@@ -32,5 +32,6 @@ const Method absorbance_step = {
     .summary = "Turn transmittance into absorbance.",
     .params = params,
     .accepts = LAYOUT_SPECTRUM,
+    .cleans = true,
     .apply = apply,
 };

@@ -96,7 +96,7 @@ static void apply(const Stage *stage, Row *row)
         json_object_set_new(row->remarks.details, "clipped",
                             json_boolean(clipped || json_get_flag(row->remarks.details, "clipped")));
         if (clipped)
-            json_append_flag(row->remarks.flags, "clipped", "sample %s reaches the detector's ceiling; dilute it",
+            json_append_flag(row->remarks.flags, FLAG_CLIPPED, "sample %s reaches the detector's ceiling; dilute it",
                              sample_name(row->samples[s]));
     }
 }

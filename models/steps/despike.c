@@ -56,6 +56,7 @@ const Method despike_step = {
     .summary = "Replace cosmic-ray spikes by the running median.",
     .params = params,
     .accepts = LAYOUT_SPECTRUM,
+    .cleans = true,
     .prepare = prepare,
     .apply = apply,
 };

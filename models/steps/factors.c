@@ -117,6 +117,15 @@ static double peak_position(const Axis *axis, const double *loading)
     return axis->at[peak];
 }
 
+json_t *factors_describe_peak(const Stage *stage, size_t component)
+{
+    const Axis *axes = stage->in->axes;
+    return json_pack("{sf sf}", "excitation_peak",
+                     peak_position(&axes[EXCITATION], matrix_row(stage->state[FACTOR_EXCITATION], component)),
+                     "emission_peak",
+                     peak_position(&axes[EMISSION], matrix_row(stage->state[FACTOR_EMISSION], component)));
+}
+
 json_t *factors_describe(const Stage *stage)
 {
     const Axis *axes = stage->in->axes;
@@ -125,11 +134,10 @@ json_t *factors_describe(const Stage *stage)
     for (size_t f = 0; f < stage->state[FACTOR_EMISSION]->rows; f++) {
         const double *emission = matrix_row(stage->state[FACTOR_EMISSION], f);
         const double *excitation = matrix_row(stage->state[FACTOR_EXCITATION], f);
-        json_array_append_new(components, json_pack("{sf sf so so}", "excitation_peak",
-                                                    peak_position(&axes[EXCITATION], excitation), "emission_peak",
-                                                    peak_position(&axes[EMISSION], emission), "excitation",
-                                                    json_figures(excitation, axes[EXCITATION].n), "emission",
-                                                    json_figures(emission, axes[EMISSION].n)));
+        json_t *component = factors_describe_peak(stage, f);
+        json_object_set_new(component, "excitation", json_figures(excitation, axes[EXCITATION].n));
+        json_object_set_new(component, "emission", json_figures(emission, axes[EMISSION].n));
+        json_array_append_new(components, component);
     }
     json_t *findings =
         json_pack("{so so so sb so}", "explained_variance", json_figure(100 * (1 - fit[RESIDUAL] / fit[OBSERVED])),

@@ -35,6 +35,7 @@ void factors_apply(const Stage *stage, Row *row);
 
 /* The axes, the loadings with their peaks, and the fit. */
 json_t *factors_describe(const Stage *stage);
+json_t *factors_describe_peak(const Stage *stage, size_t component);
 
 /* For review: adds each member's leverage, names the outliers, and warns of a fit that did not converge. */
 void factors_review(const Stage *stage, const Review *review);

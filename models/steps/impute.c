@@ -56,6 +56,7 @@ const Method unfold_step = {
     .summary =
         "Make each cell of an EEM a feature, so that any learner can follow. Missing cells get the training mean.",
     .accepts = LAYOUT_EEM,
+    .obscures = true,
     .learns = LEARNS_FROM_VALUES,
     .takes_missing = true,
     .arrays = {{.name = "mean", .shape = "1i"}},

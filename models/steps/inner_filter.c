@@ -61,6 +61,7 @@ const Method inner_filter_step = {
         "Undo the inner-filter effect with the sample's absorbance spectrum, which comes in the part `absorbance`.",
     .params = params,
     .accepts = LAYOUT_EEM,
+    .cleans = true,
     .takes_missing = true,
     .needs = {[SIDE_ABSORBANCE] = true},
     .apply = apply,

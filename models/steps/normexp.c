@@ -96,6 +96,7 @@ const Method normexp_step = {
     .summary = "Correct intensities for background, which leaves them all above zero. Other scales pass unchanged.",
     .params = params,
     .accepts = LAYOUT_FEATURES,
+    .cleans = true,
     .takes_missing = true,
     .prepare = prepare,
     .apply = apply,

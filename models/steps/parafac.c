@@ -197,5 +197,6 @@ const Method parafac_step = {
     .prepare = prepare,
     .apply = factors_apply,
     .describe = describe,
+    .describe_column = factors_describe_peak,
     .review = review,
 };

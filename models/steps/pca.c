@@ -57,6 +57,7 @@ const Method pca_step = {
     .summary = "Project onto the leading principal components.",
     .params = params,
     .accepts = LAYOUT_ANY,
+    .obscures = true,
     .learns = LEARNS_FROM_VALUES,
     .arrays = {{.name = "mean", .shape = "1i"},
                {.name = "loadings", .shape = "ci"},

@@ -43,6 +43,7 @@ const Method raman_units_step = {
     .summary = "Divide by the area of the water Raman band in the blank.",
     .params = params,
     .accepts = LAYOUT_EEM,
+    .cleans = true,
     .takes_missing = true,
     .needs = {[SIDE_BLANK] = true},
     .prepare = prepare,

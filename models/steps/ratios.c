@@ -74,6 +74,7 @@ const Method ratios_step = {
     .summary = "Add ratios of features, or their differences on a log scale.",
     .params = params,
     .accepts = LAYOUT_FEATURES,
+    .cleans = true,
     .takes_missing = true,
     .prepare = prepare,
     .apply = apply,

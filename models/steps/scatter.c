@@ -94,6 +94,7 @@ const Method scatter_step = {
     .summary = "Remove first- and second-order Rayleigh and Raman scatter, and zero the emission below the excitation.",
     .params = params,
     .accepts = LAYOUT_EEM,
+    .cleans = true,
     .takes_missing = true,
     .prepare = prepare,
     .apply = apply,

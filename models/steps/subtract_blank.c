@@ -11,6 +11,7 @@ const Method subtract_blank_step = {
     .name = "subtract-blank",
     .summary = "Subtract the EEM of the solvent, which comes in the part `blank`.",
     .accepts = LAYOUT_EEM,
+    .cleans = true,
     .takes_missing = true,
     .needs = {[SIDE_BLANK] = true},
     .may_follow = "average-replicates, crop, inner-filter",

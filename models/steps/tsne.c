@@ -39,6 +39,7 @@ const Method tsne_step = {
     .summary = "Map the rows onto two dimensions by t-SNE. A new sample is placed on the frozen map.",
     .params = params,
     .accepts = LAYOUT_ANY,
+    .obscures = true,
     .learns = LEARNS_FROM_VALUES,
     .details_members = true,
     .arrays = {{.name = "rows", .shape = "ni", .holds_training_rows = true},

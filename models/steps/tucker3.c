@@ -48,6 +48,7 @@ const Method tucker3_step = {
     .summary = "Decompose EEMs with as many orthogonal components in each mode. A sample's features are its scores.",
     .params = params,
     .accepts = LAYOUT_EEM,
+    .obscures = true,
     .learns = LEARNS_FROM_VALUES,
     .takes_missing = true,
     .arrays = {FACTOR_ARRAYS, {.name = "core", .shape = "fc"}},

@@ -60,6 +60,7 @@ const Method umap_step = {
     .summary = "Map the rows onto a few dimensions by UMAP. A new sample is placed on the frozen map.",
     .params = params,
     .accepts = LAYOUT_ANY,
+    .obscures = true,
     .learns = LEARNS_FROM_VALUES,
     .arrays = {{.name = "rows", .shape = "ni", .holds_training_rows = true},
                {.name = "map", .shape = "nc", .holds_training_rows = true}},

@@ -76,6 +76,7 @@ const Method wavelet_step = {
     .summary = "The continuous wavelet transform: a feature for each scale and position, with imaginary parts last.",
     .params = wavelet_params,
     .accepts = LAYOUT_SPECTRUM,
+    .obscures = true,
     .check = wavelets_check,
     .prepare = prepare,
     .apply = apply,

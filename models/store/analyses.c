@@ -11,7 +11,6 @@ static const View findings_view = {"analysis", "analyses t", ANALYSIS_OBJECTS ",
 bool analyses_create(Store *store, const Job *job, const Product *product, GError **error)
 {
     g_autofree char *id = id_new("analysis");
-    g_autofree char *url = g_strconcat("/v1/analyses/", id, NULL);
     g_autofree char *card = json_write(product->card);
     g_autofree char *findings = json_write(product->findings);
     g_autoptr(Change) change = change_new(store, job->actor);
@@ -19,11 +18,7 @@ bool analyses_create(Store *store, const Job *job, const Product *product, GErro
     change_add(change, RECORD_ANALYSIS,
                FIELDS(field_text(id), field_text(product->dataset), field_text(card), field_text(findings),
                       field_time(change->time)));
-    sample_findings_add(change, id, product);
-    change->guard = job_succeed;
-    change->context = &(Success){job, url};
-    change->announce = true;
-    return change_commit(change, error);
+    return product_commit(change, job, "/v1/analyses/", id, product, error);
 }
 
 json_t *analyses_get(Store *store, const char *study, const char *id, GError **error)

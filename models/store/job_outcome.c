@@ -38,6 +38,16 @@ void sample_findings_add(Change *change, const char *owner, const Product *produ
     add_found(change, change_keep(change, g_strconcat(owner, LEFT_OUT_SUFFIX, NULL)), product->left_out);
 }
 
+bool product_commit(Change *change, const Job *job, const char *collection, const char *id, const Product *product,
+                    GError **error)
+{
+    sample_findings_add(change, id, product);
+    change->guard = job_succeed;
+    change->context = &(Success){job, change_keep(change, g_strconcat(collection, id, NULL))};
+    change->announce = true;
+    return change_commit(change, error);
+}
+
 json_t *sample_findings_place(json_t *record)
 {
     json_t *specimens = json_object_get(record, "samples");

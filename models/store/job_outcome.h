@@ -16,6 +16,11 @@ Guard job_succeed;
 /* Adds to the latest entry a row for each of the cohort's samples, with what was found for its member. */
 void sample_findings_add(Change *change, const char *owner, const Product *product);
 
+/* Adds those rows, and commits the change together with the job's success. `collection` starts the product's address.
+ */
+bool product_commit(Change *change, const Job *job, const char *collection, const char *id, const Product *product,
+                    GError **error);
+
 /* The samples that were left out belong to their product's id with this after it. */
 #define LEFT_OUT_SUFFIX ".left-out"
 

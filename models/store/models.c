@@ -3,8 +3,15 @@
 #include "models/store/job_outcome.h"
 #include "models/store/view.h"
 
+#define OVERRIDE "override"
 #define IDENTITY "'id', id, 'name', name, 'version', version, 'state', state"
-#define MODEL_OBJECTS "json_build_object(" IDENTITY ", 'dataset', dataset, 'created_at', rfc3339(created_at)), card"
+#define HISTORY                                                                                                        \
+    "(select coalesce(json_agg(json_build_object('state', p.state, 'from', rfc3339(at), 'until', rfc3339(until), "     \
+    "'actor', actor, 'reason', reason, 'override', note = '" OVERRIDE "') order by p.entry), '[]') "                   \
+    "from model_periods p where p.study = t.study and p.model = t.id)"
+#define MODEL_OBJECTS                                                                                                  \
+    "json_build_object(" IDENTITY ", 'dataset', dataset, 'created_at', rfc3339(created_at), 'history', " HISTORY       \
+    "), card"
 
 static const View model_view = {"model", "models_now t", MODEL_OBJECTS};
 static const View findings_view = {"model", "models_now t", MODEL_OBJECTS ", " FINDINGS_OBJECTS};
@@ -30,26 +37,22 @@ static bool add_version(Change *change, Connection *connection, gint64 next_entr
                       field_text(model->product->dataset), field_text(card), field_text(findings),
                       field_bytes(g_bytes_get_data(model->artifact, NULL), g_bytes_get_size(model->artifact)),
                       field_time(change->time)));
-    return job_succeed(change, connection, next_entry, error);
+    return !model->success.job || job_succeed(change, connection, next_entry, error);
 }
 
-bool models_create(Store *store, const Job *job, const Product *product, const char *name, GBytes *artifact,
-                   GError **error)
+char *models_create(Store *store, Author author, const Product *product, const char *name, GBytes *artifact,
+                    GError **error)
 {
     g_autofree char *id = id_new("model");
     g_autofree char *url = g_strconcat("/v1/models/", id, NULL);
-    g_autoptr(Change) change = change_new(store, job->actor);
-    change_log(change, "model.create", id, job->id);
+    g_autoptr(Change) change = change_new(store, author.actor);
+    change_log(change, author.job ? "model.create" : "model.import", id, author.job ? author.job->id : NULL);
     sample_findings_add(change, id, product);
     change->guard = add_version;
-    change->context = &(Version){{job, url}, id, name, product, artifact};
+    change->context = &(Version){{author.job, url}, id, name, product, artifact};
     change->announce = true;
-    return change_commit(change, error);
+    return change_commit(change, error) ? g_steal_pointer(&id) : NULL;
 }
-
-typedef struct {
-    const char *id, *state, *reason;
-} Transition;
 
 static void log_transition(Change *change, Transition to, const char *note)
 {
@@ -71,19 +74,18 @@ static bool change_state(Change *change, Connection *connection, gint64 next_ent
         return true;
     const char *active = change_keep(change, g_strdup(rows_text(rows, 0, 1)));
     if (active && g_str_equal(wanted->state, "active"))
-        log_transition(change, (Transition){active, "retired", "replaced by another version"}, wanted->id);
-    log_transition(change, *wanted, NULL);
+        log_transition(change, (Transition){active, "retired", "replaced by another version", false}, wanted->id);
+    log_transition(change, *wanted, wanted->overrides ? OVERRIDE : NULL);
     return true;
 }
 
-json_t *models_set_state(Store *store, Actor actor, const char *id, const char *state, const char *reason,
-                         GError **error)
+json_t *models_set_state(Store *store, Actor actor, Transition transition, GError **error)
 {
     g_autoptr(Change) change = change_new(store, actor);
     change->guard = change_state;
-    change->context = &(Transition){id, state, reason};
+    change->context = &transition;
     change->announce = true;
-    return change_commit(change, error) ? models_get(store, actor.study, id, false, error) : NULL;
+    return change_commit(change, error) ? models_get(store, actor.study, transition.id, false, error) : NULL;
 }
 
 json_t *models_get(Store *store, const char *study, const char *id, bool with_findings, GError **error)
@@ -96,8 +98,11 @@ json_t *models_list(Store *store, const char *study, const json_t *filters, Page
 {
     return view_list(
         store, study, &model_view,
-        FILTERS({"name = ?", json_get_text(filters, "name")}, {"state = ?", json_get_text(filters, "state")}), page,
-        error);
+        FILTERS({"name = ?", json_get_text(filters, "name")}, {"state = ?", json_get_text(filters, "state")},
+                {"exists (select from model_periods p where p.study = t.study and p.model = t.id and p.state = "
+                 "'active' and tstzrange(at, greatest(at, coalesce(until, 'infinity'))) && ?::text::tstzrange)",
+                 json_get_text(filters, "active_at")}),
+        page, error);
 }
 
 json_t *models_find(Store *store, const char *study, const char *reference, GError **error)
@@ -123,4 +128,16 @@ GBytes *models_artifact(Store *store, const char *study, const char *id, GError 
     g_autoptr(GBytes) bytes =
         g_bytes_new_with_free_func(artifact.data, artifact.length, (GDestroyNotify)rows_free, rows);
     return artifact.data || fail_not_found(error, "model", id) ? g_steal_pointer(&bytes) : NULL;
+}
+
+json_t *models_subjects(Store *store, const char *study, const char *id, GError **error)
+{
+    g_autoptr(Rows) rows =
+        pool_query(store->pool,
+                   "with recursive line (id) as (select $2::text collate \"C\" union select "
+                   "card::json->>'recalibrates' from models join line using (id) where study = $1)"
+                   " select coalesce(json_object_agg(code, true), '{}') from subjects where study = $1 and id in"
+                   " (select subject from sample_findings join line on owner = line.id where study = $1)",
+                   FIELDS(field_text(study), field_text(id)), error);
+    return rows ? rows_json(rows, 0, 0, error) : NULL;
 }

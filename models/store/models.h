@@ -3,18 +3,28 @@
 
 #include "models/store/jobs.h"
 
-/* Stores the next version of that name as a candidate and finishes the job, or does neither. */
-bool models_create(Store *store, const Job *job, const Product *product, const char *name, GBytes *artifact,
-                   GError **error);
+typedef struct {
+    Actor actor;
+    const Job *job; /* NULL for an import */
+} Author;
 
-/* Activating a model retires the active version of its name. `reason` may be NULL. */
-json_t *models_set_state(Store *store, Actor actor, const char *id, const char *state, const char *reason,
-                         GError **error);
+/* Stores the next version of that name as a candidate and finishes any job, or does neither. Returns its id. */
+char *models_create(Store *store, Author author, const Product *product, const char *name, GBytes *artifact,
+                    GError **error);
+
+typedef struct {
+    const char *id, *state;
+    const char *reason; /* or NULL */
+    bool overrides;     /* the model is activated though it is no better than chance */
+} Transition;
+
+/* Activating a model retires the active version of its name. */
+json_t *models_set_state(Store *store, Actor actor, Transition transition, GError **error);
 
 /* With the findings, which name the training subjects, or without. */
 json_t *models_get(Store *store, const char *study, const char *id, bool with_findings, GError **error);
 
-/* `filters` may hold `name` and `state`. */
+/* `filters` may hold `name`, `state`, and `active_at`: a range of times as PostgreSQL writes it. */
 json_t *models_list(Store *store, const char *study, const json_t *filters, Page page, GError **error);
 
 /* A list of {"id", "name", "version", "state"}: of the active models, or of the one that `reference` means. That is
@@ -22,3 +32,6 @@ json_t *models_list(Store *store, const char *study, const json_t *filters, Page
 json_t *models_find(Store *store, const char *study, const char *reference, GError **error);
 
 GBytes *models_artifact(Store *store, const char *study, const char *id, GError **error);
+
+/* The set of the codes of the subjects that it was trained on, or that a model which it recalibrates was. */
+json_t *models_subjects(Store *store, const char *study, const char *id, GError **error);

@@ -18,6 +18,8 @@ const RecordTable record_tables[N_RECORD_KINDS] = {
     [RECORD_RESULT] = {"results", .columns = "id, subject, model, upload, body, created_at"},
     [RECORD_SAMPLE_PIXELS] = {"sample_pixels", "upload, position, chunk, bytes", true, true},
     [RECORD_DATASET_VERSION] = {"dataset_versions", .columns = "dataset, card, at"},
+    [RECORD_EVALUATION] = {"evaluations", "id, model, dataset, card, findings, created_at", .large = true},
+    [RECORD_CONTROL] = {"controls", .columns = "id, model, upload, batch, material, outcome, body, created_at"},
 };
 
 static char *write_insert(const RecordTable *table)

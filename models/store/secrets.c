@@ -17,16 +17,6 @@ struct Secrets {
     EVP_MAC_CTX *keyed; /* copied for each digest */
 };
 
-static char *hex(const char *prefix, const guint8 *bytes, size_t n)
-{
-    GString *text = g_string_new(prefix);
-    if (prefix)
-        g_string_append_c(text, '_');
-    for (size_t i = 0; i < 2 * n; i++)
-        g_string_append_c(text, "0123456789abcdef"[i % 2 ? bytes[i / 2] % 16 : bytes[i / 2] / 16]);
-    return g_string_free(text, FALSE);
-}
-
 static void fill_randomly(guint8 *bytes, size_t n)
 {
     if (RAND_bytes(bytes, (int)n) != 1)
@@ -37,12 +27,12 @@ char *random_token(void)
 {
     guint8 bytes[TOKEN_BYTES];
     fill_randomly(bytes, sizeof bytes);
-    return hex(NULL, bytes, sizeof bytes);
+    return hex_text(NULL, bytes, sizeof bytes);
 }
 
 char *id_from_digest(const char *prefix, Digest digest)
 {
-    return hex(prefix, digest.bytes, ID_BYTES);
+    return hex_text(prefix, digest.bytes, ID_BYTES);
 }
 
 char *id_new(const char *prefix)
@@ -51,7 +41,7 @@ char *id_new(const char *prefix)
     guint64 milliseconds = GUINT64_TO_BE((guint64)g_get_real_time() / 1000 << 16U);
     memcpy(bytes, &milliseconds, ID_TIME_BYTES);
     fill_randomly(bytes + ID_TIME_BYTES, ID_BYTES - ID_TIME_BYTES);
-    return hex(prefix, bytes, ID_BYTES);
+    return hex_text(prefix, bytes, ID_BYTES);
 }
 
 /* Linking a finished file into place means that of two servers that start together, both use the first one's. */

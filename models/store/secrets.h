@@ -1,11 +1,7 @@
 /* The one secret that lives outside the database, and the keyed digests and random ids made with OpenSSL. */
 #pragma once
 
-#include "models/base/error.h"
-
-typedef struct {
-    guint8 bytes[32];
-} Digest;
+#include "models/base/digest.h"
 
 typedef struct Secrets Secrets;
 

@@ -48,13 +48,14 @@ def test_a_key_reaches_nothing_of_another_study(admin, model, newcomers, new_stu
     cubes = cohorts.eems(controls=2, cases=2, emission_step=20)
     admin.analyse(admin.dataset(cubes.files(), modality="eem"), "decompose", components=1)
     admin.upload("/v1/gene-sets", "set\tsynthetic\tG1\tG2\n", name="sets")
+    theirs = {"evaluations": admin.evaluate(model, admin.dataset(newcomers.csv()))["id"]}
     collections = {path.split("/")[2] for _, path in GUARDED if "{id}" in path}
-    theirs = {name: admin.items(f"/v1/{name}")[0]["id"] for name in collections}
+    theirs |= {name: admin.items(f"/v1/{name}")[0]["id"] for name in collections - set(theirs)}
     entries = admin.items("/v1/audit")
     stranger = new_study()
     for method, path in GUARDED:
         if "{id}" in path:
-            body = {"attributes": {}} if method == "PATCH" else None
+            body = {"attributes": {}} if method == "PATCH" else {"dataset": model["dataset"]} if "evaluations" in path else None
             assert call(stranger, method, path, theirs[path.split("/")[2]], json=body).status_code == 404, (method, path)
         elif method == "GET":
             seen = call(stranger, method, path).text

@@ -143,7 +143,7 @@ def test_blank_inner_filter_and_raman_units(admin):
     assert "no step uses it" in admin.analyse(dataset, "decompose", components=1, ranks=[])["warnings"][0]
 
     recipe = {"modality": "eem", "steps": [*steps, {"step": "parafac", "components": 2}], "learner": {"learner": "lda"}}
-    admin.activate(admin.train(dataset, recipe, validation=QUICK))
+    admin.activate(admin.train(dataset, recipe, validation=QUICK), override=True, reason="ten subjects prove nothing")
     sides = {"blank": (3 * water).tolist(), "absorbance": {"axis": wavelengths.tolist(), "values": absorbance[9].tolist()}}
     (result,) = admin.post("/v1/eems", measured.json(9, **sides))["results"]
     assert result["details"]["component_scores"] == approx(scores_of(corrected)[9], rel=0.002)

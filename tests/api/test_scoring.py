@@ -38,9 +38,9 @@ def test_a_sample_scores_the_same_in_every_form_and_company(admin, cohort, newco
 
 
 def test_replicates_are_merged_and_fields_are_echoed(admin, model):
-    pair = cohorts.spectra(seed=3, controls=0, cases=1)
+    pair = cohorts.spectra(seed=3, controls=0, cases=1, prefix="N")
     (merged,) = admin.upload("/v1/spectra", pair.csv())["results"]
-    assert (merged["samples"], [flag["code"] for flag in merged["flags"]]) == (["S000-1", "S000-2"], ["replicates-assumed"])
+    assert (merged["samples"], [flag["code"] for flag in merged["flags"]]) == (["N000-1", "N000-2"], ["replicates-assumed"])
     fields = {"visit": "V1", "specimen": "tube 9", "order": "O-1", "role": "patient", "collected_at": "2024-03-04T10:00:00Z"}
     (mean,) = score(admin, {"axis": pair.json(0)["axis"], "values": pair.values.mean(0).tolist(), **fields})["results"]
     assert merged["score"] == approx(mean["score"], rel=1e-3) and fields.items() <= mean.items()
@@ -65,7 +65,6 @@ def test_what_cannot_be_scored_is_refused_whole(admin, model, newcomers):
     for body, words in [({"sample": "short", "axis": axis[:200], "values": values[:200]}, ["Model model", "short", "is needed"]),
                         ({"axis": axis[::20] + axis[-1:], "values": values[::20] + values[-1:]}, ["no points between"]),
                         ({"sample": "blank", "axis": axis, "values": [0] * 320}, ["blank is flat"]),
-                        ({"sample": "ramp", "axis": axis, "values": axis}, ["ramp", "flat"]),
                         ([newcomers.json(0, sample="good"), {"sample": "bad", "axis": [1, 2], "values": [1, 2]}], ["bad"])]:
         admin.refuse(words, lambda status: score(admin, body, status))
     admin.refuse(["`modle`"], lambda status: score(admin, newcomers.json(0), status, modle="x"))

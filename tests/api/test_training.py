@@ -101,7 +101,7 @@ def test_other_splits(admin, cohort):
     assert [part["n_subjects"] for part in hold_out["apparent"]["kennard-stone"].values()] == [22, 4, 4]
     one_out = admin.train(dataset, PCA_LDA, validation={"method": "leave-one-out", "calibration": "boundary"})
     assert one_out["merit"]["n_subjects"] == 30 and "leave-one-out" in one_out["warnings"][0]
-    assert one_out["threshold"] == {"probability": 0.5, "score": 0}
+    assert one_out["threshold"] == {"probability": 0.5, "score": 0, "rule": "probability"}
 
 
 def test_group_by_exposes_a_signal_that_belongs_to_the_sites(admin):
@@ -137,7 +137,7 @@ def test_one_measurement_under_several_subjects_does_not_leak(admin):
     cohort = cohorts.spectra(controls=30, cases=30, replicates=1, effect=0)
     cohort.values = cohort.values[np.arange(60) // 3]
     model = admin.train(admin.dataset(cohort.csv()), "spectra-svm", validation={"permutations": 0})
-    assert model["merit"]["auc"]["value"] < 0.85 and "40 samples repeat" in model["warnings"][0]
+    assert model["merit"]["auc"]["value"] < 0.85 and "40 samples are duplicates" in model["warnings"][0]
 
 
 def test_samples_without_subjects_must_be_declared_independent(admin):

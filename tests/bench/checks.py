@@ -28,8 +28,8 @@ COHORTS = {"spectrum": "ftir", "eem": "eem", "panel": "panel", "expression": "ex
 OVERRIDES = {"panel-csf-8": {"keep.features": [f"PEP{j:02d}" for j in range(8)]}}
 
 
-def make_cohort(folder, name, seed, effect):
-    peer("cohorts.py", folder, "--seed", seed, "--effect", effect, "--only", name)
+def make_cohort(folder, name, seed, effect, scale=1):
+    peer("cohorts.py", folder, "--seed", seed, "--effect", effect, "--scale", scale, "--only", name)
     return {path.name: path.read_bytes() for path in (folder / name).iterdir()}
 
 

@@ -51,7 +51,8 @@ def test_a_spectrum_is_scored_shown_and_stored(browser, demo):
 def test_a_regression_shows_its_prediction(browser, demo):
     client = Client(demo, demo.create_key("regression"))
     dataset = client.dataset((demo.folder / "examples/spectrum-cohort.csv").read_bytes())
-    client.activate(client.train(dataset, "spectra-pls", positive=None, target="age", validation={"repeats": 1, "permutations": 0}))
+    model = client.train(dataset, "spectra-pls", positive=None, target="age", validation={"repeats": 1, "permutations": 0})
+    client.activate(model, override=True, reason="the spectra do not tell the age")
     shown = submit(browser, demo, client.key, demo.folder / "examples/spectrum-case.csv")
     [result] = client.items("/v1/results")
     assert f"{result['prediction']:.2f} (95% interval {result['interval']['low']:.2f}" in shown and "RMSE" in shown

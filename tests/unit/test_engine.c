@@ -1,4 +1,5 @@
 #include "models/pipeline/artifact.h"
+#include "models/pipeline/outcome.h"
 #include "tests/unit/support.h"
 
 #include <omp.h>
@@ -65,7 +66,8 @@ static FoldOutcome run_first_fold(const Training *training, const Cohort *cohort
     g_autoptr(Cohort) prepared =
         chain_fit(stages, problem.recipe, (Span){0, problem.first}, 0, cohort, random_seeded(1), NULL);
     g_autoptr(Predictions) predictions = predictions_new(prepared, 1);
-    g_autoptr(Fit) fit = validation_fold(&problem, (Fold){split, 0, 0, random_seeded(1), true}, predictions, NULL);
+    g_autoptr(Fit) fit =
+        validation_fold(&problem, (Fold){split, 0, 0, random_seeded(1), true, NULL}, predictions, NULL);
     cr_assert_not_null(fit);
     memcpy(outcome.scores, predictions->scores->data, matrix_bytes(predictions->scores));
     memcpy(outcome.probabilities, predictions->probabilities->data, matrix_bytes(predictions->probabilities));
@@ -135,16 +137,16 @@ Test(engine, gives_the_same_bits_on_any_number_of_threads_and_after_reloading)
         g_autoptr(Training) training = quick_training(dataset, recipes[r].source);
         g_autoptr(Trained) alone = train_on_threads(training, 1);
         g_autoptr(Trained) together = train_on_threads(training, 5);
-        g_autoptr(GBytes) artifact = artifact_write(alone->model);
-        g_autoptr(GBytes) twin = artifact_write(together->model);
+        g_autoptr(GBytes) artifact = artifact_write(alone->model, NULL);
+        g_autoptr(GBytes) twin = artifact_write(together->model, NULL);
         cr_expect(g_bytes_equal(artifact, twin), "%s", recipes[r].source);
         cr_expect(json_equal(alone->findings, together->findings) && json_equal(alone->members, together->members));
 
-        g_autoptr(Model) reloaded = artifact_read(artifact, NULL);
+        g_autoptr(Model) reloaded = artifact_read(artifact, NULL, NULL);
         cr_assert_not_null(reloaded);
         const GPtrArray *specimen = training->design->specimens->pdata[0];
-        g_autoptr(json_t) fresh = model_score(alone->model, specimen, NULL);
-        g_autoptr(json_t) again = model_score(reloaded, specimen, NULL);
+        g_autoptr(json_t) fresh = model_score(alone->model, specimen, (Wishes){NAN, true}, NULL);
+        g_autoptr(json_t) again = model_score(reloaded, specimen, (Wishes){NAN, true}, NULL);
         cr_expect(fresh && json_equal(fresh, again), "%s", recipes[r].source);
     }
 }
@@ -153,7 +155,7 @@ static GBytes *small_artifact(const Batch *dataset)
 {
     g_autoptr(Training) training = quick_training(dataset, "'spectra-pca-lda'");
     g_autoptr(Trained) trained = train_on_threads(training, 1);
-    return artifact_write(trained->model);
+    return artifact_write(trained->model, NULL);
 }
 
 static void expect_refused_after_edit(GBytes *artifact, const char *from, const char *to, const char *message)
@@ -166,7 +168,7 @@ static void expect_refused_after_edit(GBytes *artifact, const char *from, const 
     for (; *to; to++)
         *place++ = *to;
     GError *error = NULL;
-    cr_expect_null(artifact_read(edited, &error));
+    cr_expect_null(artifact_read(edited, NULL, &error));
     expect_error(error, message);
 }
 
@@ -181,6 +183,6 @@ Test(artifact, refuses_what_is_damaged)
     expect_refused_after_edit(artifact, "pca.loadings", "pca.loadingz", "`loadings` is missing");
     for (size_t size = 0; size < g_bytes_get_size(artifact); size = size * 3 / 2 + 1) {
         g_autoptr(GBytes) cut = g_bytes_new_from_bytes(artifact, 0, size);
-        cr_expect_null(artifact_read(cut, NULL));
+        cr_expect_null(artifact_read(cut, NULL, NULL));
     }
 }
