@@ -81,10 +81,16 @@ static json_t *anonymous_findings(json_t *findings)
                                         json_object_get(found, "class"), "target", json_object_get(found, "target")));
     }
     const json_t *controls = json_object_get(findings, "controls");
+    g_autoptr(json_t) materials = json_object();
     for (size_t i = 0; i < json_array_size(controls); i++) {
-        json_object_del(json_array_get(controls, i), "samples");
-        json_object_del(json_array_get(controls, i), "reason");
-        json_array_append(json_object_get(kept, "controls"), json_array_get(controls, i));
+        const json_t *control = json_array_get(controls, i);
+        const char *material = json_get_text(control, "material");
+        if (!json_object_get(materials, material))
+            json_object_set_new(materials, material, json_sprintf("Control %zu", json_object_size(materials) + 1));
+        json_array_append_new(json_object_get(kept, "controls"),
+                              json_pack("{sO sO sO}", "material", json_object_get(materials, material), "score",
+                                        json_object_get(control, "score"), "passed",
+                                        json_object_get(control, "passed")));
     }
     return kept;
 }

@@ -1673,7 +1673,7 @@ components:
           type: object
           description: From where the positive class is called.
           properties:
-            rule: {enum: [probability, youden, sensitivity, specificity]}
+            rule: {enum: [probability, youden, sensitivity, specificity, boundary]}
             required: {type: number}
             probability: {type: number}
             score: {$ref: '#/components/schemas/Figure'}

@@ -83,7 +83,7 @@
  * @property {{name?: string, replicates: string, steps: Method[], learner: Method, validation: Validation}} recipe
  * @property {object} [searched]
  * @property {object} [limits]
- * @property {{rule: "probability" | "youden" | "sensitivity" | "specificity", probability: number, required?: number}} [threshold]
+ * @property {{rule?: "probability" | "youden" | "sensitivity" | "specificity" | "boundary", probability: number, required?: number}} [threshold]
  * @property {?number} [prevalence]
  * @property {{coverage: number}} [conformal]
  * @property {Merit} merit

@@ -10,11 +10,12 @@ export const methodName = ({ step, learner }) => step ?? learner ?? "";
 export function thresholdText({ threshold }) {
   const rules = {
     probability: "fixed beforehand",
+    boundary: "the learner's own boundary",
     youden: "the maximum of Youden's index",
     sensitivity: `for a sensitivity of ${threshold?.required}`,
     specificity: `for a specificity of ${threshold?.required}`,
   };
-  return threshold && `a probability of ${rounded(threshold.probability)} (${rules[threshold.rule]})`;
+  return threshold && `a probability of ${rounded(threshold.probability)} (${rules[threshold.rule ?? "probability"]})`;
 }
 
 /** @param {Model} model */
@@ -33,7 +34,7 @@ function decisionSentences(model) {
   return [
     "Probabilities were calibrated on the out-of-fold scores by Platt's method.",
     model.threshold && `The positive class is called from ${thresholdText(model)}; in validation, ${
-      nested ? "calibration and threshold were chosen within each training fold" : "that was the learner's own boundary"}.`,
+      nested ? "calibration and threshold were chosen within each training fold" : "each fold was calibrated on the others' scores"}.`,
     model.conformal && `Class-conditional conformal sets have a coverage of ${percent(model.conformal.coverage)}.`,
     "The AUC's interval is DeLong's, widened by 1.3 because folds share training subjects, and those of proportions are Wilson's.",
   ];

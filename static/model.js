@@ -132,7 +132,7 @@ function provenanceSection({ id, dataset, seed, digests, software, created_at, h
     ["Seed", seed?.toString()],
     ["Software", software],
     ["Cohort, SHA-256", digests?.cohort],
-    ["Artifact, SHA-256", digests?.artifact],
+    ["Artifact before signing, SHA-256", digests?.artifact],
   ]), changes.length > 0 && table(["State", "From", "Until", "By key", "Reason"], changes));
 }
 

@@ -173,6 +173,11 @@ static Model *read_model(GBytes *artifact, json_t **envelope, GError **error)
     if (!stages)
         return NULL;
     double threshold = json_get_number(json_object_get(json_object_get(about, "decision"), "threshold"), "probability");
+    double prevalence = json_get_number(json_object_get(about, "decision"), "prevalence");
+    if (threshold < 0 || threshold > 1.001 || prevalence <= 0 || prevalence >= 1) {
+        g_ptr_array_unref(stages);
+        return fail_null(error, ERROR_INVALID, "its threshold or prevalence is no probability");
+    }
     Calibration calibration = {curve->data[0], curve->data[1], curve->data[2], isnan(threshold) ? 0.5 : threshold};
     g_autoptr(Model) model = model_new(stages, calibration, json_incref(about));
     for (size_t a = 0; a < N_MODEL_ARRAYS; a++)

@@ -1,6 +1,7 @@
 #include "models/pipeline/controls.h"
 
 #include "models/numerics/linalg.h"
+#include "models/pipeline/design.h"
 #include "models/pipeline/outcome.h"
 #include "models/stats/distributions.h"
 
@@ -33,21 +34,12 @@ static Range limits_from(const json_t *earlier, const char *material)
     return (Range){mean_of(scores, n) - reach, mean_of(scores, n) + reach};
 }
 
-static bool names_label(const char *class_name, const char *label)
-{
-    g_auto(GStrv) labels = g_strsplit(class_name, " or ", -1);
-    for (char **own = labels; *own; own++)
-        if (text_alike(*own, label))
-            return true;
-    return false;
-}
-
 static bool is_miscalled(const Model *model, const char *label, const char *call)
 {
     const json_t *classes = json_object_get(model->about, "classes");
     for (size_t c = 0; label && call && c < json_array_size(classes); c++)
-        if (names_label(json_string_value(json_array_get(classes, c)), label))
-            return !names_label(call, label);
+        if (classes_overlap(json_string_value(json_array_get(classes, c)), label))
+            return !classes_overlap(call, label);
     return false;
 }
 

@@ -285,3 +285,14 @@ void design_free(Design *design)
     json_decref(design->warnings);
     g_free(design);
 }
+
+bool classes_overlap(const char *first, const char *second)
+{
+    g_auto(GStrv) firsts = g_strsplit(first, " or ", -1);
+    g_auto(GStrv) seconds = g_strsplit(second, " or ", -1);
+    for (char **a = firsts; *a; a++)
+        for (char **b = seconds; *b; b++)
+            if (text_alike(*a, *b))
+                return true;
+    return false;
+}

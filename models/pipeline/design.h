@@ -46,3 +46,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Design, design_free)
 /* By date where both have one, else by number where the visits differ in that alone, as V2 and V10 do. Otherwise
  * false, so that the order of the upload stands. */
 bool specimen_precedes(const GPtrArray *specimen, const GPtrArray *other);
+
+/* Whether two classes, each a label or "this or that", have a label in common. */
+bool classes_overlap(const char *first, const char *second);

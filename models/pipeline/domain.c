@@ -131,11 +131,16 @@ static Farthest measure_level(const Model *model, const Layout *layout, const Ma
     return farthest.excess > other.excess ? farthest : other;
 }
 
+double domain_mark(const Placement *placement, size_t index)
+{
+    return index ? placement->scores[index - 1] : placement->residual / (1 + placement->residual);
+}
+
 static bool was_trained_on(const Matrix *marks, const Placement *placement)
 {
     for (size_t i = 0; marks && i < marks->rows; i++) {
         size_t k = 0;
-        while (k < marks->cols && fabs(matrix_row(marks, i)[k] - placement->scores[k]) < MARK_TOLERANCE)
+        while (k < marks->cols && fabs(matrix_row(marks, i)[k] - domain_mark(placement, k)) < MARK_TOLERANCE)
             k++;
         if (k == marks->cols)
             return true;
@@ -252,6 +257,11 @@ bool domain_suits(const Model *model)
                                   [LEARNER_SUBSPACE] = model_learner(model)->in->width};
     for (size_t which = 0; which < N_SUBSPACES; which++)
         if (arrays[which] && !subspace_suits(arrays[which], widths[which]))
+            return false;
+    const char *name = NULL;
+    json_t *distance = NULL;
+    json_object_foreach (json_object_get(json_object_get(model->about, "domain"), "distances"), name, distance)
+        if (json_get_number(distance, "limit") <= 0)
             return false;
     return !arrays[TRAINING_MARKS] || arrays[TRAINING_MARKS]->cols <= MOST_MARKS;
 }

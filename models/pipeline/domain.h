@@ -11,9 +11,12 @@
 /* For each subspace of a model, what its two distances are called. */
 extern const char *const distance_names[N_SUBSPACES][N_DISTANCES];
 
-/* A training row is known again by this many of its component scores, each within the tolerance. */
+/* A training row is known again by this many marks, its residual and then its component scores, each within the
+ * tolerance. */
 enum { FEWEST_MARKS = 3, MOST_MARKS = 6, POSITION_COMPONENTS = 3 };
 #define MARK_TOLERANCE 2e-3
+
+double domain_mark(const Placement *placement, size_t index);
 
 /* The leading stages that only pick or clean, borrowed, from `first` on. Replicates are not averaged. */
 GPtrArray *domain_cleaning(const Model *model, size_t first);

@@ -85,10 +85,11 @@ static void learn_replicates(Model *model, const Cohort *cleaned, const bool *ou
 static bool marks_collide(const Matrix *marks)
 {
     g_autoptr(Matrix) columns = matrix_transpose(marks);
-    g_autofree size_t *order = order_ascending(columns->data, columns->cols);
+    const double *scores = matrix_row(columns, 1);
+    g_autofree size_t *order = order_ascending(scores, columns->cols);
     size_t collisions = 0;
     for (size_t i = 1; i < columns->cols; i++)
-        collisions += columns->data[order[i]] == columns->data[order[i - 1]];
+        collisions += scores[order[i]] == scores[order[i - 1]];
     return 10 * collisions > marks->rows;
 }
 
@@ -96,18 +97,20 @@ static void learn_marks(Model *model, const Cohort *cleaned)
 {
     const Matrix *subspace = model->arrays[INPUT_SUBSPACE];
     size_t components = subspace_place(subspace, cleaned->members[0].rows->data).components;
-    g_autoptr(Matrix) marks = matrix_new(cohort_count_rows(cleaned), MIN(components, MOST_MARKS));
+    g_autoptr(Matrix) marks = matrix_new(cohort_count_rows(cleaned), MIN(components + 1, MOST_MARKS));
     for (size_t i = 0, row = 0; i < cleaned->n; i++)
-        for (size_t r = 0; r < cleaned->members[i].rows->rows; r++) {
+        for (size_t r = 0; r < cleaned->members[i].rows->rows; r++, row++) {
             Placement placement = subspace_place(subspace, matrix_row(cleaned->members[i].rows, r));
-            memcpy(matrix_row(marks, row++), placement.scores, marks->cols * sizeof(double));
+            for (size_t k = 0; k < marks->cols; k++)
+                matrix_row(marks, row)[k] = domain_mark(&placement, k);
         }
     g_autoptr(Matrix) columns = matrix_transpose(marks);
     json_t *position = json_array();
-    for (size_t k = 0; k < MIN(marks->cols, POSITION_COMPONENTS); k++)
-        json_array_append_new(position, drift_reference(matrix_row(columns, k), columns->cols, cleaned->n));
+    for (size_t k = 0; k < MIN(components, POSITION_COMPONENTS); k++)
+        json_array_append_new(position, drift_reference(matrix_row(columns, k + 1), columns->cols, cleaned->n));
     json_object_set_new(json_object_get(model->about, "domain"), "position", position);
-    if (marks->cols >= FEWEST_MARKS && !marks_collide(marks))
+    /* The residual of unscaled columns may be too small to tell rows apart. */
+    if (marks->cols >= (cleaned->layout->names ? FEWEST_MARKS : FEWEST_MARKS + 1) && !marks_collide(marks))
         model->arrays[TRAINING_MARKS] = g_steal_pointer(&marks);
 }
 

@@ -21,10 +21,15 @@ const Param evaluation_params[] = {
     {0},
 };
 
-static json_t *labels_of(const json_t *class_name)
+static json_t *labels_of(const char *class_name)
 {
-    g_auto(GStrv) labels = g_strsplit(json_string_value(class_name), " or ", -1);
+    g_auto(GStrv) labels = g_strsplit(class_name, " or ", -1);
     return json_texts(labels);
+}
+
+static const char *class_of(const Model *model, size_t index)
+{
+    return json_string_value(json_array_get(json_object_get(model->about, "classes"), index));
 }
 
 /* The request, with the model's own labels or target where it gives none. */
@@ -34,7 +39,7 @@ static json_t *complete(const Model *model, const json_t *request)
     json_t *fields = json_copy((json_t *)request);
     json_t *labels = json_array();
     for (size_t c = 0; c < json_array_size(classes); c++)
-        json_array_append_new(labels, labels_of(json_array_get(classes, c)));
+        json_array_append_new(labels, labels_of(class_of(model, c)));
     if (json_array_size(classes) == 1)
         json_object_update_missing_new(fields, json_pack("{sO}", "target", json_array_get(classes, 0)));
     else if (!json_object_get(fields, "positive"))
@@ -46,8 +51,9 @@ static json_t *complete(const Model *model, const json_t *request)
     return fields;
 }
 
-static bool check_model(const Model *model, const Batch *dataset, const Cohort *cohort, GError **error)
+static bool check_model(const Model *model, const Batch *dataset, const Design *design, GError **error)
 {
+    const Cohort *cohort = design->cohort;
     size_t classes = json_array_size(json_object_get(model->about, "classes"));
     if (!model_accepts(model, dataset, error))
         return fail_within(error, "the model does not fit the dataset: ");
@@ -55,6 +61,12 @@ static bool check_model(const Model *model, const Batch *dataset, const Cohort *
         return fail(error, ERROR_INVALID,
                     "the model has %zu classes, a target counting as one, but the request has %zu", classes,
                     cohort->n_classes);
+    for (size_t own = 0; own < classes; own++)
+        for (size_t asked = 0; asked < classes; asked++)
+            if (own != asked && classes_overlap(class_of(model, own), design->classes[asked]))
+                return fail(error, ERROR_INVALID,
+                            "the request puts \"%s\" where the model has \"%s\"; keep the model's order",
+                            design->classes[asked], class_of(model, asked));
     g_autoptr(json_t) shared = json_object();
     for (size_t i = 0; i < cohort->n; i++)
         if (json_object_get(model->subjects, specimen_subject(cohort->members[i].specimen)))
@@ -72,13 +84,12 @@ Evaluation *evaluation_new(const Model *model, const Model *rival, const Batch *
     g_autoptr(json_t) fields = complete(model, request);
     g_autoptr(Evaluation) evaluation = g_new0(Evaluation, 1);
     *evaluation = (Evaluation){.model = model, .rival = rival, .design = design_new(dataset, fields, NULL, error)};
-    if (!evaluation->design || !check_model(model, dataset, evaluation->design->cohort, error))
+    if (!evaluation->design || !check_model(model, dataset, evaluation->design, error))
         return NULL;
-    if (rival && !check_model(rival, dataset, evaluation->design->cohort, error))
+    if (rival && !check_model(rival, dataset, evaluation->design, error))
         return fail_null_within(error, "compare: ");
-    if (rival && (evaluation->design->cohort->n_classes != 2 ||
-                  text_alike(json_string_value(json_array_get(json_object_get(rival->about, "classes"), 0)),
-                             json_string_value(json_array_get(json_object_get(model->about, "classes"), 1)))))
+    if (rival &&
+        (evaluation->design->cohort->n_classes != 2 || !classes_overlap(class_of(rival, 1), class_of(model, 1))))
         return fail_null(error, ERROR_INVALID, "`compare` needs two models of two classes that detect the same one");
     return g_steal_pointer(&evaluation);
 }
@@ -170,13 +181,17 @@ static bool covers(const Model *model, const Member *member, const json_t *outco
 static json_t *describe_coverage(const Evaluation *evaluation)
 {
     const Design *design = evaluation->design;
+    g_autofree double *visits = g_new0(double, design->cohort->n);
+    for (size_t i = 0; i < design->cohort->n; i++)
+        visits[design->cohort->members[i].subject]++;
     double covered = 0;
     double counted = 0;
     for (size_t i = 0; i < design->cohort->n; i++) {
         const Member *member = &design->cohort->members[i];
         json_t *outcome = json_array_get(evaluation->members, i);
-        counted += json_object_get(outcome, "conformal") || json_object_get(outcome, "interval");
-        covered += covers(evaluation->model, member, outcome);
+        counted +=
+            (json_object_get(outcome, "conformal") || json_object_get(outcome, "interval")) / visits[member->subject];
+        covered += covers(evaluation->model, member, outcome) / visits[member->subject];
         json_object_del(outcome, "details");
         json_object_update_new(outcome, cohort_regresses(design->cohort)
                                             ? json_pack("{sf}", "target", member->target)
@@ -192,6 +207,12 @@ static json_t *list_warnings(const Evaluation *evaluation, const json_t *drift)
     if (json_get_count(drift, "n_indeterminate") > 0)
         json_append_text(warnings, "%zu of %zu specimens are indeterminate, and take no part in the merit",
                          json_get_count(drift, "n_indeterminate"), evaluation->design->cohort->n);
+    bool trained = json_object_size(json_object_get(evaluation->model->about, "merit")) > 0;
+    if (trained && json_object_size(evaluation->model->subjects) == 0)
+        json_append_text(warnings,
+                         "an imported model knows no subject ids, so only you can tell that these are new people");
+    if (trained && !evaluation->model->arrays[TRAINING_MARKS])
+        json_append_text(warnings, "this model cannot recognise its training measurements under other ids");
     if (json_get_flag(drift, "drifted"))
         json_append_text(warnings, "this cohort differs from the training data; `drift` says how");
     return warnings;

@@ -112,7 +112,7 @@ bool fit_calibrate(const Problem *problem, size_t candidate, const Cohort *train
         if (!fit || !fit_score(fit, training, held_out, predictions->scores->data, error))
             return false;
     }
-    *calibration = calibration_fit(predictions, false);
+    *calibration = calibration_fit(predictions);
     calibration->threshold = threshold_choose(predictions, *calibration, problem->plan->threshold);
     return true;
 }

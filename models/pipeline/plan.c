@@ -57,6 +57,7 @@ Plan *plan_parse(const json_t *defaults, const json_t *requested, const json_t *
     if (scheme == SCHEME_LEAVE_ONE_OUT || (scheme == SCHEME_HOLD_OUT && !asks_for_repeats))
         json_object_set_new(fields, "repeats", json_integer(1));
     const char *search = json_get_text(fields, "search");
+    bool nested = g_str_equal(json_get_text(fields, "calibration"), "nested");
     Plan plan = {
         .fields = fields,
         .scheme = scheme,
@@ -65,9 +66,9 @@ Plan *plan_parse(const json_t *defaults, const json_t *requested, const json_t *
         .permutations = json_get_count(fields, "permutations"),
         .inner_folds = json_get_count(fields, "inner_folds"),
         .test_fraction = json_get_number(fields, "test_fraction"),
-        .nested_calibration = g_str_equal(json_get_text(fields, "calibration"), "nested"),
+        .nested_calibration = nested,
         .learning_curve = json_get_flag(fields, "learning_curve") && scheme != SCHEME_LEAVE_ONE_OUT,
-        .threshold = rule,
+        .threshold = nested ? rule : (ThresholdRule){RULE_BOUNDARY, 0},
         .search = g_str_equal(search, "nested")   ? SEARCH_NESTED
                   : g_str_equal(search, "staged") ? SEARCH_STAGED
                                                   : SEARCH_RANKED,

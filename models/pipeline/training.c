@@ -167,6 +167,26 @@ static json_t *list_warnings(const Training *training, const json_t *merit)
     return warnings;
 }
 
+/* A quantile of n subjects reaches no further than n / (n + 1). */
+static void check_promises(const Training *training, const json_t *card, json_t *warnings)
+{
+    const json_t *floors = json_object_get(json_object_get(card, "conformal"), "floors");
+    for (size_t c = 0; c < json_array_size(floors); c++)
+        if (json_number_value(json_array_get(floors, c)) == 0)
+            json_append_text(
+                warnings,
+                "too few subjects of \"%s\" were held out for the `coverage`, so it is in every conformal set",
+                classes_of(training)[c]);
+    ThresholdRule rule = training->plan->threshold;
+    const json_t *counts = json_object_get(json_object_get(card, "merit"), "confusion");
+    double subjects = rule.kind == RULE_SENSITIVITY   ? json_get_number(counts, "tp") + json_get_number(counts, "fn")
+                      : rule.kind == RULE_SPECIFICITY ? json_get_number(counts, "tn") + json_get_number(counts, "fp")
+                                                      : NAN;
+    if (rule.value > subjects / (subjects + 1) + 1e-9)
+        json_append_text(warnings, "%.0f subjects cannot place the `threshold` for %g; expect %.3f in new ones",
+                         subjects, rule.value, subjects / (subjects + 1));
+}
+
 static json_t *describe_decision(const Training *training, const Predictions *predictions, Calibration calibration)
 {
     const Cohort *cohort = predictions->cohort;
@@ -203,9 +223,7 @@ static Model *assemble_model(const Training *training, GPtrArray *fixed, const V
     json_t *recipe = recipe_to_json(training->recipe, validation->final->candidate);
     json_object_set(recipe, "validation", training->plan->fields);
     g_ptr_array_extend_and_steal(fixed, g_steal_pointer(&validation->final->stages));
-    Calibration calibration = cohort_regresses(predictions->cohort)
-                                  ? calibration_none()
-                                  : calibration_fit(predictions, !training->plan->nested_calibration);
+    Calibration calibration = cohort_regresses(predictions->cohort) ? calibration_none() : calibration_fit(predictions);
     calibration.threshold = threshold_choose(predictions, calibration, training->plan->threshold);
     Model *model = model_new(
         g_ptr_array_ref(fixed), calibration,
@@ -250,6 +268,7 @@ static json_t *write_card(const Training *training, const Model *model, const Co
     json_t *warnings = list_warnings(training, json_object_get(card, "merit"));
     if (training->design->cohort->layout->names)
         check_disguises(prepared, warnings);
+    check_promises(training, card, warnings);
     json_object_update_new(
         card, json_pack("{so sO sO so s{so} ss so*}", "seed", json_count(training->seed), "cohort",
                         training->design->summary, "apparent", apparent, "warnings", warnings, "digests", "cohort",

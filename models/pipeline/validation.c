@@ -139,7 +139,7 @@ static bool run_task(void *context, size_t task, GError **error)
     return run->validation->final != NULL;
 }
 
-/* Without inner refits, a fold's scores get their slope from the other folds'. That moves no call and no rank. */
+/* Without inner refits, a fold's scores are calibrated on the other folds'. That moves no call. */
 static void calibrate_across_folds(const Run *run)
 {
     const Predictions *predictions = run->validation->predictions;
@@ -150,7 +150,9 @@ static void calibrate_across_folds(const Run *run)
         g_autofree bool *held_out = split_mask(run->splits->pdata[repeat], run->cohort, index % run->folds, true);
         for (size_t cell = 0; cell < others->scores->cols; cell++)
             others->scores->data[cell] = held_out[cell / width] ? NAN : matrix_row(predictions->scores, repeat)[cell];
-        predictions_calibrate(predictions, repeat, held_out, calibration_fit(others, true));
+        Calibration calibration = calibration_fit(others);
+        calibration.threshold = threshold_choose(others, calibration, run->problem->plan->threshold);
+        predictions_calibrate(predictions, repeat, held_out, calibration);
     }
 }
 

@@ -56,8 +56,8 @@ static GArray *gather_points(const Predictions *predictions, double knee)
     return points;
 }
 
-/* The Newton step in whichever of the two coefficients are free. `variances` gets theirs. */
-static Line newton_step(const GArray *points, Line line, bool free_intercept, bool free_slope, Line *variances)
+/* The Newton step in the intercept, and in the slope if that is free. `variances` gets theirs. */
+static Line newton_step(const GArray *points, Line line, bool free_slope, Line *variances)
 {
     Line gradient = {0};
     double plain = 1e-12;
@@ -67,10 +67,10 @@ static Line newton_step(const GArray *points, Line line, bool free_intercept, bo
         Point point = g_array_index(points, Point, i);
         double chance = sigmoid(line.intercept + line.slope * point.x);
         double curvature = point.weight * chance * (1 - chance);
-        gradient.intercept += free_intercept * point.weight * (point.target - chance);
+        gradient.intercept += point.weight * (point.target - chance);
         gradient.slope += free_slope * point.weight * (point.target - chance) * point.x;
         plain += curvature;
-        mixed += (free_intercept && free_slope) * curvature * point.x;
+        mixed += free_slope * curvature * point.x;
         squared += curvature * point.x * point.x;
     }
     double determinant = fmax(plain * squared - mixed * mixed, 1e-12 * plain * squared);
@@ -79,10 +79,10 @@ static Line newton_step(const GArray *points, Line line, bool free_intercept, bo
                   (plain * gradient.slope - mixed * gradient.intercept) / determinant};
 }
 
-static Line fit_line(const GArray *points, Line line, bool free_intercept, bool free_slope)
+static Line fit_line(const GArray *points, Line line, bool free_slope)
 {
     for (int iteration = 0; iteration < 200; iteration++) {
-        Line step = newton_step(points, line, free_intercept, free_slope, &(Line){0});
+        Line step = newton_step(points, line, free_slope, &(Line){0});
         double length = hypot(step.intercept, step.slope);
         double share = fmin(1, (2 + hypot(line.intercept, line.slope) / 2) / length);
         line = (Line){line.intercept + share * step.intercept, line.slope + share * step.slope};
@@ -142,15 +142,15 @@ static Calibration fit_shared_slope(const Predictions *predictions, double knee)
     return (Calibration){0, exp(low), knee, 0.5};
 }
 
-Calibration calibration_fit(const Predictions *predictions, bool keep_boundary)
+Calibration calibration_fit(const Predictions *predictions)
 {
     double knee = find_knee(predictions->scores);
     if (predictions->width > 1)
         return fit_shared_slope(predictions, knee);
     g_autoptr(GArray) points = gather_points(predictions, knee);
-    Line line = fit_line(points, (Line){0, 0}, !keep_boundary, true);
+    Line line = fit_line(points, (Line){0, 0}, true);
     if (!(line.slope >= LEAST_SLOPE))
-        line = fit_line(points, (Line){0, LEAST_SLOPE}, !keep_boundary, false);
+        line = fit_line(points, (Line){0, LEAST_SLOPE}, false);
     return (Calibration){line.intercept, line.slope / knee, knee, 0.5};
 }
 
@@ -192,9 +192,9 @@ static Coefficient regress_on_log_odds(const Ranking *ranking, bool free_slope)
     bool overlap = lowest[0] < highest[1] && lowest[1] < highest[0];
     if (free_slope ? !overlap : ranking->totals[0] == 0 || ranking->totals[1] == 0)
         return (Coefficient){NAN, NAN};
-    Line line = fit_line(points, (Line){0, !free_slope}, true, free_slope);
+    Line line = fit_line(points, (Line){0, !free_slope}, free_slope);
     Line variances = {0};
-    newton_step(points, line, true, free_slope, &variances);
+    newton_step(points, line, free_slope, &variances);
     return free_slope ? (Coefficient){line.slope, variances.slope} : (Coefficient){line.intercept, variances.intercept};
 }
 

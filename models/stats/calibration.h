@@ -13,10 +13,9 @@ typedef struct {
 /* The score itself as the log-odds. */
 Calibration calibration_none(void);
 
-/* Platt's (1999) sigmoid with his softened targets, on scores that must be out of fold. With `keep_boundary` the
- * intercept stays zero, so that the learner's own boundary is where the probability passes 0.5. More than two classes
+/* Platt's (1999) sigmoid with his softened targets, on scores that must be out of fold. More than two classes
  * share one slope, which keeps their order, and a softmax takes the place of the sigmoid. */
-Calibration calibration_fit(const Predictions *predictions, bool keep_boundary);
+Calibration calibration_fit(const Predictions *predictions);
 
 double calibration_probability(Calibration calibration, double score);
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const char *const rule_names[] = {"probability", "youden", "sensitivity", "specificity"};
+static const char *const rule_names[] = {"probability", "youden", "sensitivity", "specificity", "boundary"};
 
 bool threshold_rule_parse(const json_t *given, ThresholdRule *rule, GError **error)
 {
@@ -23,7 +23,7 @@ bool threshold_rule_parse(const json_t *given, ThresholdRule *rule, GError **err
 json_t *threshold_describe(ThresholdRule rule, double probability)
 {
     return json_pack("{ss sf so*}", "rule", rule_names[rule.kind], "probability", probability, "required",
-                     rule.kind >= RULE_SENSITIVITY ? json_real(rule.value) : NULL);
+                     rule.kind == RULE_SENSITIVITY || rule.kind == RULE_SPECIFICITY ? json_real(rule.value) : NULL);
 }
 
 /* All repeats in one ranking by the probability of a class, whose members are its positives. A subject weighs one in
@@ -36,13 +36,16 @@ static Ranking *pool(const Predictions *predictions, Calibration calibration, in
     g_autoptr(Cohort) all = cohort_new(cohort->layout, repeats * cohort->n);
     g_autofree double *chances = g_new(double, all->n);
     g_autofree double *own = g_new(double, width);
-    g_autofree bool *counted = g_new0(bool, cohort->n);
+    size_t stride = 0; /* a fold's subjects keep the numbers that they have in the whole cohort */
+    for (size_t i = 0; i < cohort->n; i++)
+        stride = MAX(stride, cohort->members[i].subject + 1);
+    g_autofree bool *counted = g_new0(bool, stride);
     for (size_t cell = 0; cell < all->n; cell++) {
         const Member *member = &cohort->members[cell % cohort->n];
         calibration_apply(calibration, predictions->scores->data + cell * width, width, own);
         chances[cell] = width > 1 ? own[label] : label ? *own : 1 - *own;
         all->members[cell] =
-            (Member){.subject = cell / cohort->n * cohort->n + member->subject, .label = member->label == label};
+            (Member){.subject = cell / cohort->n * stride + member->subject, .label = member->label == label};
         if (member->label == label && !isnan(*own) && !counted[member->subject]) {
             counted[member->subject] = true;
             ++*subjects;
@@ -85,6 +88,8 @@ static double youden_threshold(const Predictions *predictions, Calibration calib
 
 double threshold_choose(const Predictions *predictions, Calibration calibration, ThresholdRule rule)
 {
+    if (rule.kind == RULE_BOUNDARY)
+        return calibration_probability(calibration, 0);
     if (rule.kind == RULE_SENSITIVITY)
         return lower_limit(predictions, calibration, 1, 1 - rule.value, true);
     if (rule.kind == RULE_SPECIFICITY)

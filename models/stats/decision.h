@@ -3,7 +3,8 @@
 
 #include "models/stats/calibration.h"
 
-typedef enum { RULE_PROBABILITY, RULE_YOUDEN, RULE_SENSITIVITY, RULE_SPECIFICITY } RuleKind;
+/* The last keeps the learner's own boundary, a score of 0. */
+typedef enum { RULE_PROBABILITY, RULE_YOUDEN, RULE_SENSITIVITY, RULE_SPECIFICITY, RULE_BOUNDARY } RuleKind;
 
 typedef struct {
     RuleKind kind;

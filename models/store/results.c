@@ -6,7 +6,7 @@
 static const View result_view = {
     "result", "results t",
     "body, json_build_object('spoilt', exists (select from controls c where c.study = t.study and c.model = t.model "
-    "and outcome = 'failed' and c.entry > t.entry and c.batch = t.body::json->>'batch'))"};
+    "and outcome = 'failed' and c.batch = t.body::json->>'batch'))"};
 
 static char *format_time(gint64 time)
 {

@@ -68,9 +68,10 @@ def test_the_demo_and_the_commands_of_the_readme(tmp_path):
 def test_the_commands_of_the_manual(tmp_path):
     api = re.search(r"^api\(\).*", (ROOT / "README.md").read_text(), re.MULTILINE)[0]
     with Server(tmp_path / "data", "--demo") as server:
-        for pages in [("panels", "cohorts"), ("images",)]:
-            blocks = re.findall(r"```sh\n(.*?)```", "".join((ROOT / f"docs/{page}.md").read_text() for page in pages), re.DOTALL)
-            script = "\n".join([api.replace("http://127.0.0.1:8080", server.url), *blocks])
+        for pages in [("docs/panels", "docs/cohorts"), ("docs/images",), ("README", "docs/results", "docs/models")]:
+            blocks = re.findall(r"```sh\n(.*?)```", "".join((ROOT / f"{page}.md").read_text() for page in pages), re.DOTALL)
+            script = "\n".join([api, *(block for block in blocks if not re.search("make run|OTHER", block))])
+            script = script.replace("http://127.0.0.1:8080", server.url)
             shown = subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=tmp_path, capture_output=True, text=True)
             assert shown.returncode == 0 and "about:blank" not in shown.stdout, shown
 

@@ -101,7 +101,7 @@ def test_other_splits(admin, cohort):
     assert [part["n_subjects"] for part in hold_out["apparent"]["kennard-stone"].values()] == [22, 4, 4]
     one_out = admin.train(dataset, PCA_LDA, validation={"method": "leave-one-out", "calibration": "boundary"})
     assert one_out["merit"]["n_subjects"] == 30 and "leave-one-out" in one_out["warnings"][0]
-    assert one_out["threshold"] == {"probability": 0.5, "score": 0, "rule": "probability"}
+    assert (one_out["threshold"]["rule"], one_out["threshold"]["score"]) == ("boundary", approx(0))
 
 
 def test_group_by_exposes_a_signal_that_belongs_to_the_sites(admin):

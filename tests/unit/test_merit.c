@@ -101,11 +101,10 @@ Test(calibration, recovers_true_log_odds_from_distorted_scores)
     for (size_t i = 0; i < cohort->n; i++)
         predictions->scores->data[i] = 40 * predictions->scores->data[i] + 10;
     predictions->scores->data[0] = 1e7; /* one absurd score on the wrong side */
-    Calibration calibration = calibration_fit(predictions, false);
+    Calibration calibration = calibration_fit(predictions);
     for (int odds = -2; odds <= 2; odds++)
         cr_expect_float_eq(calibration_probability(calibration, 40 * odds + 10), 1 / (1 + exp(-odds)), 0.025);
     cr_expect_float_eq(calibration_probability(calibration, calibration_boundary(calibration)), 0.5, 1e-12);
-    cr_expect_eq(calibration_boundary(calibration_fit(predictions, true)), 0);
 }
 
 Test(calibration, never_turns_the_scores_round)
@@ -114,7 +113,7 @@ Test(calibration, never_turns_the_scores_round)
     g_autoptr(Predictions) predictions = normal_predictions(cohort, 2, 3);
     for (size_t i = 0; i < cohort->n; i++)
         predictions->scores->data[i] *= -1;
-    Calibration calibration = calibration_fit(predictions, false);
+    Calibration calibration = calibration_fit(predictions);
     cr_expect_gt(calibration.slope, 0);
     cr_expect_float_eq(calibration_probability(calibration, 5), 0.5, 0.01);
 }
