@@ -1,6 +1,7 @@
 # make run      build, and serve the demo          make test     every test, plain and under sanitizers
 # make build    leave build/assayd                 make lint     formatting, static checks and the include rules
 # make install  into PREFIX                        make bench    time the workloads, beside the peers if present
+# make fuzz     each parser, for five minutes
 #
 # Each installs the Debian packages that it lacks.
 
@@ -13,15 +14,17 @@ JOBS := $(shell nproc)
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libjansson-dev libmicrohttpd-dev libpq-dev libssl-dev \
 	libopenblas-pthread-dev liblapacke-dev libfftw3-dev libsvm-dev r-mathlib libcsv-dev libarchive-dev \
-	libtiff-dev zlib1g-dev libjs-chart.js postgresql
+	libtiff-dev libexpat1-dev zlib1g-dev libjs-chart.js postgresql
 RUN_PACKAGES := curl jq
 BENCH_PACKAGES := python3 python3-requests python3-numpy python3-psycopg2
 TEST_PACKAGES := $(RUN_PACKAGES) libcriterion-dev python3 python3-pytest python3-requests python3-jsonschema \
 	python3-yaml python3-numpy python3-scipy python3-sklearn python3-statsmodels python3-psycopg2 python3-selenium \
-	chromium chromium-driver openssl procps r-bioc-limma python3-pywt python3-tifffile python3-pil umap-learn
+	chromium chromium-driver openssl procps r-bioc-limma python3-pywt python3-tifffile python3-pil umap-learn \
+	python3-openpyxl python3-xlsxwriter
 LINT_PACKAGES := libcriterion-dev clang-format clang-tidy libomp-dev python3 flake8 shellcheck eslint node-typescript
+FUZZ_PACKAGES := $(BENCH_PACKAGES) clang libclang-rt-dev libomp-dev python3-openpyxl python3-tifffile
 
-.PHONY: build run test lint format bench install clean
+.PHONY: build run test lint format bench fuzz install clean
 .DELETE_ON_ERROR:
 
 # $(call need,PACKAGES) installs those that are missing. Elsewhere than on Debian, that is left to the user.
@@ -70,6 +73,11 @@ bench: build
 	$(call need,$(BENCH_PACKAGES))
 	@$(PYTHON) tests/bench/bench.py $(BENCH)
 
+fuzz: build
+	$(call need,$(FUZZ_PACKAGES))
+	$(compile) OUT=build/fuzz CC=clang build/fuzz/fuzz
+	@$(PYTHON) -B tests/fuzz/run.py $(FUZZ)
+
 install: build
 	install -D -m 755 build/assayd $(DESTDIR)$(PREFIX)/bin/assayd
 
@@ -80,7 +88,7 @@ C_FILES = $(sort $(shell find server handlers models tests -name '*.[ch]'))
 
 ifdef COMPILING
 OUT ?= build
-LIBRARIES := gio-2.0 jansson libmicrohttpd libpq libcrypto openblas lapacke fftw3 libRmath libarchive libtiff-4 zlib
+LIBRARIES := gio-2.0 jansson libmicrohttpd libpq libcrypto openblas lapacke fftw3 libRmath libarchive libtiff-4 expat zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wno-format-nonliteral -Wundef \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Werror
 SOURCE_FLAGS := -std=gnu17 -I. -D_GNU_SOURCE -DASSAYD_VERSION='"$(VERSION)"' \
@@ -88,6 +96,8 @@ SOURCE_FLAGS := -std=gnu17 -I. -D_GNU_SOURCE -DASSAYD_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) -fopenmp
 ifeq ($(OUT),build/sanitized)
 CODE_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+else ifeq ($(OUT),build/fuzz)
+CODE_FLAGS := -O1 -g -w -fno-openmp -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 else
 CODE_FLAGS := -O3 -g -fno-math-errno -fno-trapping-math -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 endif
@@ -102,9 +112,10 @@ SHARED_OBJECTS := $(call objects,models handlers) $(OUT)/assets.o
 
 $(OUT)/assayd: $(call objects,server)
 $(OUT)/probe: $(call objects,tests/reference)
+$(OUT)/fuzz: $(call objects,tests/fuzz)
 $(OUT)/unit-tests: $(call objects,tests/unit)
 $(OUT)/unit-tests: LINK_FLAGS += -lcriterion
-$(OUT)/assayd $(OUT)/probe $(OUT)/unit-tests: $(SHARED_OBJECTS)
+$(OUT)/assayd $(OUT)/probe $(OUT)/fuzz $(OUT)/unit-tests: $(SHARED_OBJECTS)
 	@echo "Linking $@"
 	@$(CC) $(CODE_FLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS)
 

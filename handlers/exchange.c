@@ -83,7 +83,11 @@ bool respond_audited(const Request *request, Response *response, const char *act
 
 void respond_file(Response *response, const char *content_type, const char *name, GBytes *bytes)
 {
-    g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s\"", name);
+    g_autofree char *plain = g_strcanon(g_strdup(name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS " .-", '_');
+    g_autofree char *escaped = g_uri_escape_string(name, NULL, FALSE);
+    g_autofree char *disposition = g_strdup_printf(
+        g_str_equal(plain, name) ? "attachment; filename=\"%s\"" : "attachment; filename=\"%s\"; filename*=UTF-8''%s",
+        plain, escaped);
     response_set_header(response, "Content-Disposition", disposition);
     response->status = 200;
     response->content_type = content_type;

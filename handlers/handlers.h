@@ -56,9 +56,15 @@ extern const Param table_params[];
 Handler export_model_table, export_analysis_table, export_model_openfluor, export_analysis_openfluor;
 
 /* results.c */
-extern const Param scoring_params[], result_list_params[];
+extern const Param scoring_params[], result_filter_params[], result_list_params[];
 Handler score_spectra, score_eems, score_panels, score_expression, score_images, list_results, get_result;
+/* A page of those that the request's filters leave. */
+json_t *results_requested(const Request *request, Page page, GError **error);
 
 /* audit.c */
-extern const Param audit_list_params[], audit_verify_params[];
+extern const Param audit_filter_params[], audit_list_params[], audit_verify_params[];
 Handler list_audit, verify_audit;
+json_t *audit_requested(const Request *request, Page page, GError **error);
+
+/* downloads.c */
+Handler download_dataset, download_results, download_audit, download_dataset_original, download_result_original;

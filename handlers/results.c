@@ -12,12 +12,14 @@ const Param scoring_params[] = {
     {0},
 };
 
-const Param result_list_params[] = {
-    {"subject", PARAM_TEXT, .help = "Only this subject's, by code or id."},
-    {"model", PARAM_TEXT, .help = "Only this model's, by id or name."},
-    PAGE_PARAMS,
-    {0},
-};
+// clang-format off
+#define RESULT_FILTERS \
+    {"subject", PARAM_TEXT, .help = "Only this subject's, by code or id."}, \
+    {"model", PARAM_TEXT, .help = "Only this model's, by id or name."}
+// clang-format on
+
+const Param result_filter_params[] = {RESULT_FILTERS, {0}};
+const Param result_list_params[] = {RESULT_FILTERS, PAGE_PARAMS, {0}};
 
 static bool score(const char *modality, const Request *request, Response *response, GError **error)
 {
@@ -53,15 +55,24 @@ bool score_images(const Request *request, Response *response, GError **error)
     return score("image", request, response, error);
 }
 
+static char *requested_subject(const Request *request)
+{
+    const char *wanted = json_get_text(request->fields, "subject");
+    return wanted ? subject_id_of_reference(request_store(request), request_study(request), wanted) : NULL;
+}
+
+json_t *results_requested(const Request *request, Page page, GError **error)
+{
+    g_autofree char *subject = requested_subject(request);
+    return results_list(request_store(request), request_study(request), subject,
+                        json_get_text(request->fields, "model"), page, error);
+}
+
 bool list_results(const Request *request, Response *response, GError **error)
 {
-    Store *store = request_store(request);
-    const char *wanted = json_get_text(request->fields, "subject");
-    g_autofree char *subject = wanted ? subject_id_of_reference(store, request_study(request), wanted) : NULL;
+    g_autofree char *subject = requested_subject(request);
     return respond_audited(request, response, "result.list", subject,
-                           results_list(store, request_study(request), subject, json_get_text(request->fields, "model"),
-                                        request_page(request), error),
-                           error);
+                           results_requested(request, request_page(request), error), error);
 }
 
 bool get_result(const Request *request, Response *response, GError **error)

@@ -136,6 +136,33 @@ paths:
                 $ref: '#/components/schemas/Page'
                 properties: {items: {items: {$ref: '#/components/schemas/Result'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/results/csv:
+    get:
+      operationId: exportResults
+      tags: [Scoring]
+      summary: 'Every result as CSV'
+      x-roles: [admin, analyst, submitter, auditor]
+      parameters:
+        - {name: subject, in: query, description: 'By code or id.', schema: {type: string}}
+        - {name: model, in: query, description: 'By id or name.', schema: {type: string}}
+      responses:
+        '200':
+          description: The file.
+          content: {text/csv: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/results/{id}/original:
+    get:
+      operationId: getResultOriginal
+      tags: [Scoring]
+      summary: 'The upload that a result came from'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: A lone file as it is, or else a zip.
+          content: {application/octet-stream: {schema: {}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/results/{id}:
     get:
       operationId: getResult
@@ -227,6 +254,32 @@ paths:
         '200':
           description: The dataset.
           content: {application/json: {schema: {$ref: '#/components/schemas/Dataset'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/datasets/{id}/csv:
+    get:
+      operationId: exportDataset
+      tags: [Cohorts]
+      summary: 'A dataset as a table that can be uploaded again'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The file.
+          content: {text/csv: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/datasets/{id}/original:
+    get:
+      operationId: getDatasetOriginal
+      tags: [Cohorts]
+      summary: 'The files of a dataset, as they were sent'
+      x-roles: [admin, analyst, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: A lone file as it is, or else a zip.
+          content: {application/octet-stream: {schema: {}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/datasets/{id}/samples:
     post:
@@ -896,6 +949,22 @@ paths:
                 $ref: '#/components/schemas/Page'
                 properties: {items: {items: {$ref: '#/components/schemas/AuditEntry'}}}
         default: {$ref: '#/components/responses/Problem'}
+  /v1/audit/csv:
+    get:
+      operationId: exportAudit
+      tags: [Audit]
+      summary: 'The whole audit log as CSV'
+      x-roles: [admin, auditor]
+      parameters:
+        - {name: action, in: query, description: 'Only this action.', schema: {type: string}}
+        - {name: actor, in: query, description: 'Only what this key did.', schema: {type: string}}
+        - {name: target, in: query, description: 'Only what concerned this id.', schema: {type: string}}
+        - {name: chain, in: query, schema: {enum: [study, unknown-keys]}}
+      responses:
+        '200':
+          description: The file.
+          content: {text/csv: {schema: {type: string}}}
+        default: {$ref: '#/components/responses/Problem'}
   /v1/audit/verify:
     get:
       operationId: verifyAudit
@@ -1249,6 +1318,8 @@ components:
         decimal: {enum: [point, comma], description: 'The decimal mark, where the numbers leave it open.'}
         date_order: {enum: [dmy, mdy], description: The order of dates such as 01/02/2024.}
         rows: {enum: [emission, excitation, genes, features, samples], description: 'What the rows of a matrix are; the emission, or genes.'}
+        excitation: {type: string, description: 'Of an EEM''s scans, where its file has none: a list, or FIRST:STEP.'}
+        worksheet: {type: string, description: 'Which sheet of a workbook; for several workbooks, their sheets with / between.'}
         covariates: {type: string, description: 'Columns of a panel that describe the samples, with commas between them.'}
         label_from: {type: string, description: 'The covariate, such as a GEO characteristic, that holds the label.'}
         wavelengths: {type: string, description: 'Of the channels of an image, as a list or as FIRST:STEP.'}
@@ -1341,6 +1412,7 @@ components:
               subject: {type: [string, 'null']}
               label: {type: [string, 'null']}
               covariates: {$ref: '#/components/schemas/Attributes'}
+              unit: {enum: [absorbance, transmittance, reflectance, single beam], description: As a spectrum's file gives it.}
               shape: {type: array, items: {type: integer}}
               sum: {$ref: '#/components/schemas/Figure'}
               axis: {$ref: '#/components/schemas/Figures', description: Ascending.}
@@ -1754,7 +1826,7 @@ components:
             additionalProperties: false
             required: [code, detail]
             properties:
-              code: {enum: [interpolated, replicates-assumed, candidate-model, missing-values, too-much-missing, clipped,
+              code: {enum: [interpolated, from-transmittance, replicates-assumed, candidate-model, missing-values, too-much-missing, clipped,
                             strong-absorbance, unlike-training, unknown-batch, zero-value, undefined-ratio, no-merit,
                             too-few-kernels, replicates-disagree, training-subject, control-failed]}
               detail: {type: string}

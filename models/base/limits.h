@@ -9,6 +9,8 @@
 #define LIMIT_JSON_BYTES (1 * MIB)
 #define LIMIT_JSON_SAMPLE_BYTES (64 * MIB)
 #define LIMIT_INFLATED_BYTES (4096 * MIB)
+#define LIMIT_FREE_INFLATION (128 * MIB) /* and beyond that, so many times the packed size: */
+#define LIMIT_INFLATION ((size_t)300)
 #define LIMIT_TEXT_BYTES (2048 * MIB)
 #define LIMIT_ARTIFACT_BYTES (512 * MIB)
 #define LIMIT_FILES ((size_t)100000)

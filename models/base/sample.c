@@ -3,6 +3,8 @@
 const char *const sample_field_names[N_FIELDS] = {"sample",   "subject",      "label", "visit",
                                                   "specimen", "collected_at", "order", "role"};
 
+const char *const quantity_names[N_QUANTITIES] = {NULL,          "absorbance",  "transmittance",
+                                                  "reflectance", "single beam", "absorbance from transmittance"};
 const char *const side_names[N_SIDES] = {"blank", "absorbance"};
 
 Sample *sample_new(void)
@@ -87,6 +89,7 @@ json_t *sample_describe(const Sample *sample)
         if (sample->fields[f])
             json_object_set_new(description, sample_field_names[f], json_text(sample->fields[f]));
     json_object_set(description, "covariates", sample->covariates);
+    json_object_set_new(description, "unit", json_string(quantity_names[sample->quantity]));
     return description;
 }
 
@@ -96,6 +99,9 @@ Sample *sample_from_description(const json_t *description)
     for (size_t f = 0; f < N_FIELDS; f++)
         sample->fields[f] = g_strdup(json_get_text(description, sample_field_names[f]));
     json_object_update(sample->covariates, json_object_get(description, "covariates"));
+    for (Quantity quantity = 0; quantity < N_QUANTITIES; quantity++)
+        if (g_strcmp0(json_get_text(description, "unit"), quantity_names[quantity]) == 0)
+            sample->quantity = quantity;
     return sample;
 }
 

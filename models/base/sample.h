@@ -24,6 +24,19 @@ typedef enum { SIDE_BLANK, SIDE_ABSORBANCE, N_SIDES } Side;
 
 extern const char *const side_names[N_SIDES];
 
+/* What a spectrum's file says that its values are. The last is absorbance that the file had as transmittance. */
+typedef enum {
+    QUANTITY_UNSTATED,
+    QUANTITY_ABSORBANCE,
+    QUANTITY_TRANSMITTANCE,
+    QUANTITY_REFLECTANCE,
+    QUANTITY_SINGLE_BEAM,
+    QUANTITY_CONVERTED,
+    N_QUANTITIES
+} Quantity;
+
+extern const char *const quantity_names[N_QUANTITIES];
+
 /* Owns all its members but the sides, which belong to its batch. */
 typedef struct Sample {
     char *upload; /* with the position, the key of its stored record */
@@ -33,7 +46,9 @@ typedef struct Sample {
     char *file;             /* where it was read from */
     char *folder;           /* that holds that file within an archive, or NULL */
     GArray *views;          /* an image's fields of view, of which `values` is the mean spectrum; otherwise NULL */
-    bool lacks_axis;        /* an image without wavelengths, whose channels are only numbered */
+    bool lacks_axis;        /* an image's channels or an EEM's scans are only numbered */
+    bool numbered;          /* one of several in its file, which gave them no ids */
+    Quantity quantity;
     Layout *layout;
     Matrix *values; /* layout->width columns; NaN marks a missing value */
     const struct Sample *sides[N_SIDES];

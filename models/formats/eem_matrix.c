@@ -9,7 +9,7 @@ enum { SHORTEST_WAVELENGTH = 100, LONGEST_WAVELENGTH = 3000 };
 /* The first row whose last two cells are positions, and the column in which the rows under it start. */
 static size_t find_header(const Table *table, size_t *corner)
 {
-    *corner = table_first_filled(table, table->n_rows - 1);
+    *corner = table_corner(table);
     for (size_t row = 0; row + 1 < table->n_rows; row++) {
         size_t width = table_row_width(table, row);
         Notation notation = table_header_notation(table, row);
@@ -56,32 +56,37 @@ static bool check_wavelengths(const double *at, size_t n, const char *where, GEr
 
 static bool read_samples(const Source *source, GError **error)
 {
-    const Table *table = source->table;
     size_t corner = 0;
-    size_t header = find_header(table, &corner);
+    size_t header = find_header(source->table, &corner);
+    size_t start = header + 1;
+    while (start + 1 < source->table->n_rows && !table_has_numbers(source->table, start)) /* rows of units */
+        start++;
+    Table grid = *source->table;
+    grid.n_rows = table_end_of_numbers(&grid, start);
+    const Table *table = &grid;
     size_t width = table_row_width(table, header);
     size_t shift = table_header_is_short(table, header) && table_is_number(table, header, corner);
     g_autoptr(GArray) used = table_used_columns(table, header);
-    for (size_t row = header + 1; row < table->n_rows; row++)
+    for (size_t row = start; row < table->n_rows; row++)
         if (!table_check_row(table, row, width + shift, error))
             return false;
     const size_t *columns = (const size_t *)(const void *)used->data + 1;
     g_autofree double *across = g_new(double, used->len);
     g_autofree double *down = g_new(double, table->n_rows);
-    g_autoptr(Matrix) values = matrix_new(table->n_rows - header - 1, used->len - 1);
+    g_autoptr(Matrix) values = matrix_new(table->n_rows - start, used->len - 1);
     if (!table_check_notation(table, error) || !read_header(table, header, columns, values->cols, shift, across, error))
         return false;
     for (size_t j = 0; j < values->rows; j++)
         for (size_t k = 0; k <= values->cols; k++)
-            if (!table_number(table, header + 1 + j, (columns - 1)[k], k ? &matrix_row(values, j)[k - 1] : &down[j],
-                              error))
+            if (!table_number(table, start + j, (columns - 1)[k], k ? &matrix_row(values, j)[k - 1] : &down[j], error))
                 return false;
     if (!check_wavelengths(across, values->cols, "row", error) ||
         !check_wavelengths(down, values->rows, "column", error))
         return false;
     Sample *sample = sample_new();
     g_ptr_array_add(source->batch->samples, sample);
-    if (g_strcmp0(json_get_text(source->options, "rows"), "excitation") != 0)
+    const char *rows = json_get_text(source->options, "rows");
+    if (rows ? !g_str_equal(rows, "excitation") : !source->instrument.rows_are_excitation)
         return sample_set_eem(sample, down, across, values, error);
     g_autoptr(Matrix) turned = matrix_transpose(values);
     return sample_set_eem(sample, across, down, turned, error);

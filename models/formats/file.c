@@ -2,16 +2,14 @@
 
 #include "models/base/limits.h"
 #include "models/base/spool.h"
+#include "models/formats/binary.h"
+#include "models/formats/workbook.h"
+#include "models/formats/zip.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <gio/gio.h>
 
 enum { DEEPEST_NESTING = 3, CHUNK = 1 << 16 };
 #define MOST_IN_MEMORY (128 * MIB)
-
-typedef struct archive Archive;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
 
 static void file_free(void *data)
 {
@@ -72,28 +70,28 @@ const char *file_title(const File *file)
     return *file->name ? file->name : "the upload";
 }
 
-static bool starts_with(GBytes *bytes, const char *magic)
-{
-    return g_bytes_get_size(bytes) >= strlen(magic) && memcmp(g_bytes_get_data(bytes, NULL), magic, strlen(magic)) == 0;
-}
-
 static bool is_clutter(const char *path)
 {
+    static const char *const names[] = {"Thumbs.db", "ehthumbs.db", "desktop.ini", "Icon\r"};
+    static const char *const folders[] = {"__MACOSX",        "$RECYCLE.BIN",      "System Volume Information",
+                                          ".Spotlight-V100", ".Trashes",          ".fseventsd",
+                                          ".git/",           ".ipynb_checkpoints"};
     const char *name = without_folders(path);
-    return !*name || *name == '.' || strstr(path, "__MACOSX") || g_str_has_prefix(name, "~$") ||
-           g_ascii_strncasecmp(name, "readme", 6) == 0 || g_ascii_strcasecmp(name, "Thumbs.db") == 0 ||
-           g_ascii_strcasecmp(name, "desktop.ini") == 0;
-}
-
-static bool report_damage(Archive *archive, GError **error)
-{
-    const char *reason = archive_error_string(archive);
-    return fail(error, ERROR_INVALID, "the archive is damaged, cut short or encrypted (%s)",
-                reason ? reason : "no detail");
+    bool clutter =
+        !*name || *name == '.' || g_str_has_prefix(name, "~$") || g_ascii_strncasecmp(name, "readme", 6) == 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        clutter |= g_ascii_strcasecmp(name, names[i]) == 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
+        clutter |= strstr(path, folders[i]) != NULL;
+    return clutter;
 }
 
 /* Writes up to CHUNK bytes, and returns how many: 0 at the end, and -1 with an error. */
 typedef gssize Inflater(void *source, char *buffer, GError **error);
+
+typedef struct {
+    size_t limit, used; /* inflated bytes */
+} Budget;
 
 /* The members of one archive, which lie one after another in a spool. */
 typedef struct {
@@ -102,7 +100,7 @@ typedef struct {
     size_t first;
     GArray *ends;
     Spool *spool;
-    size_t *budget;
+    Budget *budget;
 } Unpacking;
 
 static bool add_inflated(const Unpacking *unpacking, const char *name, Inflater *inflate, void *source, GError **error)
@@ -113,9 +111,10 @@ static bool add_inflated(const Unpacking *unpacking, const char *name, Inflater 
     for (gssize got = 1; got > 0;) {
         if ((got = inflate(source, buffer, error)) < 0)
             return false;
-        if ((size_t)got > *unpacking->budget)
-            return fail(error, ERROR_TOO_LARGE, "the upload unpacks to more than %zu MiB", LIMIT_INFLATED_BYTES / MIB);
-        *unpacking->budget -= (size_t)got;
+        if ((unpacking->budget->used += (size_t)got) > unpacking->budget->limit)
+            return fail(error, ERROR_TOO_LARGE,
+                        "the upload unpacks to more than %zu MiB, the limit for one of its size",
+                        unpacking->budget->limit / MIB);
         if (!spool_append(unpacking->spool, buffer, (size_t)got, error))
             return false;
     }
@@ -168,24 +167,22 @@ static bool unpack_gzip(const Unpacking *unpacking, GError **error)
 static gssize inflate_zip(void *archive, char *buffer, GError **error)
 {
     la_ssize_t got = archive_read_data(archive, buffer, CHUNK);
-    return got >= 0 || report_damage(archive, error) ? got : -1;
+    return got >= 0 || zip_fail(archive, error) ? got : -1;
 }
 
 static bool unpack_zip(const Unpacking *unpacking, GError **error)
 {
     const File *file = unpacking->archive;
-    g_autoptr(Archive) archive = archive_read_new();
-    archive_read_support_format_zip_seekable(archive);
-    if (archive_read_open_memory(archive, g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes)) !=
-        ARCHIVE_OK)
-        return report_damage(archive, error);
+    g_autoptr(Archive) archive = zip_open(file->bytes, error);
+    if (!archive)
+        return false;
     struct archive_entry *entry = NULL;
     for (int status = 0; (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
         const char *path = status >= ARCHIVE_WARN ? archive_entry_pathname(entry) : NULL;
         if (!path)
-            return report_damage(archive, error);
-        if (g_str_equal(path, "[Content_Types].xml"))
-            return fail(error, ERROR_INVALID, "it is a spreadsheet workbook; save the sheet as CSV");
+            return zip_fail(archive, error);
+        if (g_str_equal(path, "[Content_Types].xml") || g_str_equal(path, "META-INF/manifest.xml"))
+            return fail(error, ERROR_INVALID, "it is an office document, but no xlsx workbook; save it as xlsx or CSV");
         if (archive_entry_filetype(entry) == AE_IFREG && !is_clutter(path) &&
             !add_inflated(unpacking, path, inflate_zip, archive, error))
             return false;
@@ -193,14 +190,13 @@ static bool unpack_zip(const Unpacking *unpacking, GError **error)
     return true;
 }
 
-static bool unpack_archive(const File *file, GPtrArray *members, size_t *budget, GError **error)
+static bool unpack_archive(const File *file, GPtrArray *members, Budget *budget, GError **error)
 {
-    g_autoptr(Spool) spool = spool_new(MOST_IN_MEMORY - MIN(LIMIT_INFLATED_BYTES - *budget, MOST_IN_MEMORY - MIB));
+    g_autoptr(Spool) spool = spool_new(MOST_IN_MEMORY - MIN(budget->used, MOST_IN_MEMORY - MIB));
     g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(size_t));
     Unpacking unpacking = {file, members, members->len, ends, spool, budget};
-    g_autoptr(GBytes) all = (starts_with(file->bytes, "PK") ? unpack_zip : unpack_gzip)(&unpacking, error)
-                                ? spool_finish(spool, error)
-                                : NULL;
+    g_autoptr(GBytes) all =
+        (zip_detect(file->bytes) ? unpack_zip : unpack_gzip)(&unpacking, error) ? spool_finish(spool, error) : NULL;
     for (size_t k = 0, start = 0; all && k < ends->len; start = g_array_index(ends, size_t, k++))
         ((File *)members->pdata[unpacking.first + k])->bytes =
             g_bytes_new_from_bytes(all, start, g_array_index(ends, size_t, k) - start);
@@ -209,13 +205,15 @@ static bool unpack_archive(const File *file, GPtrArray *members, size_t *budget,
 
 static bool is_archive(const File *file)
 {
-    return starts_with(file->bytes, "PK\x03\x04") || starts_with(file->bytes, "PK\x05\x06") ||
-           starts_with(file->bytes, "\x1F\x8B");
+    return (zip_detect(file->bytes) && !workbook_detect(file->bytes)) || bytes_start_with(file->bytes, "\x1F\x8B");
 }
 
 GPtrArray *files_unpack(const GPtrArray *files, GError **error)
 {
-    size_t budget = LIMIT_INFLATED_BYTES;
+    size_t size = 0;
+    for (size_t i = 0; i < files->len; i++)
+        size += g_bytes_get_size(((const File *)files->pdata[i])->bytes);
+    Budget budget = {inflation_limit(size), 0};
     g_autoptr(GPtrArray) current = g_ptr_array_ref((GPtrArray *)files);
     for (int depth = 0;; depth++) {
         g_autoptr(GPtrArray) packed = g_steal_pointer(&current);
@@ -223,9 +221,12 @@ GPtrArray *files_unpack(const GPtrArray *files, GError **error)
         bool unpacked = false;
         for (size_t i = 0; i < packed->len; i++) {
             const File *file = packed->pdata[i];
-            unpacked |= is_archive(file);
             g_autofree char *path = file_path(file, file->name);
-            if (!is_archive(file))
+            if (packed->len > 1 && *file->name && is_clutter(path))
+                continue;
+            bool packs = is_archive(file);
+            unpacked |= packs;
+            if (!packs)
                 files_add(current, file->part, path, g_bytes_ref(file->bytes));
             else if (depth == DEEPEST_NESTING)
                 return fail_null(error, ERROR_INVALID, "%s: archives may nest %d deep", file_title(file),
@@ -236,4 +237,38 @@ GPtrArray *files_unpack(const GPtrArray *files, GError **error)
         if (!unpacked)
             return g_steal_pointer(&current);
     }
+}
+
+static la_ssize_t write_to_spool(Archive *archive UNUSED, void *spool, const void *data, size_t size)
+{
+    return spool_append(spool, data, size, NULL) ? (la_ssize_t)size : -1;
+}
+
+GBytes *files_pack(const GPtrArray *files, GError **error)
+{
+    g_autoptr(Spool) spool = spool_new(MOST_IN_MEMORY);
+    Archive *archive = archive_write_new();
+    archive_write_set_format_zip(archive);
+    archive_write_zip_set_compression_store(archive);
+    archive_write_set_bytes_in_last_block(archive, 1);
+    bool sound = archive_write_open(archive, spool, NULL, write_to_spool, NULL) == ARCHIVE_OK;
+    for (size_t i = 0; sound && i < files->len; i++) {
+        const File *file = files->pdata[i];
+        size_t size = g_bytes_get_size(file->bytes);
+        g_autofree char *name =
+            g_strconcat(file->part, "/", file->name[strspn(file->name, ".")] ? file->name : "upload", NULL);
+        g_autofree char *path = file_path(file, name);
+        struct archive_entry *entry = archive_entry_new();
+        archive_entry_set_pathname(entry, path);
+        archive_entry_set_mode(entry, AE_IFREG | 0644U);
+        archive_entry_set_size(entry, (la_int64_t)size);
+        sound = archive_write_header(archive, entry) >= ARCHIVE_WARN;
+        for (size_t start = 0; sound && start < size; start += MIB)
+            sound = archive_write_data(archive, (const char *)g_bytes_get_data(file->bytes, NULL) + start,
+                                       MIN(size - start, MIB)) > 0;
+        archive_entry_free(entry);
+    }
+    sound &= archive_write_close(archive) == ARCHIVE_OK;
+    archive_write_free(archive);
+    return sound ? spool_finish(spool, error) : fail_null(error, ERROR_UNAVAILABLE, "the zip could not be written");
 }

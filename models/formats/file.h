@@ -19,6 +19,9 @@ void files_add(GPtrArray *files, const char *part, const char *name, GBytes *byt
 /* The files with every archive replaced by its members, less the clutter that macOS and Windows add. */
 GPtrArray *files_unpack(const GPtrArray *files, GError **error);
 
+/* The files in a zip, each under its folder and part. */
+GBytes *files_pack(const GPtrArray *files, GError **error);
+
 /* The name without its extension, for g_free. */
 char *file_stem(const File *file);
 

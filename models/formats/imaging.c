@@ -5,44 +5,11 @@
 
 #include <math.h>
 
-GArray *numbers_parse(const char *text)
-{
-    g_auto(GStrv) words = g_strsplit_set(text, ",; \t\r\n[]{}", -1);
-    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
-    for (char **word = words; *word; word++) {
-        double value = 0;
-        if (**word && !number_parse(*word, (Notation){'.', false}, &value))
-            return NULL;
-        if (**word)
-            g_array_append_val(numbers, value);
-    }
-    return g_steal_pointer(&numbers);
-}
-
-/* A list, or FIRST:STEP. */
-static double *given_wavelengths(const char *text, size_t channels, GError **error)
-{
-    g_autofree char *listed = g_strdelimit(g_strdup(text), ":", ' ');
-    g_autoptr(GArray) numbers = numbers_parse(listed);
-    bool stepped = strchr(text, ':') != NULL;
-    if (!numbers || (stepped && numbers->len != 2))
-        return fail_null(error, ERROR_INVALID,
-                         "`wavelengths` is a list of numbers, as in 415,425,435, or FIRST:STEP, as in 415:10");
-    if (!stepped && numbers->len != channels)
-        return fail_null(error, ERROR_INVALID, "`wavelengths` lists %u, but the image has %zu channels", numbers->len,
-                         channels);
-    const double *given = (const void *)numbers->data;
-    double *at = g_new(double, channels);
-    for (size_t c = 0; c < channels; c++)
-        at[c] = stepped ? given[0] + (double)c * given[1] : given[c];
-    return at;
-}
-
 static Layout *settle_wavelengths(const Source *source, const double *own, Imaging *imaging, GError **error)
 {
     size_t n = imaging->shape.channels;
     const char *text = json_get_text(source->options, "wavelengths");
-    g_autofree double *at = text ? given_wavelengths(text, n, error) : g_new(double, n);
+    g_autofree double *at = text ? positions_parse("wavelengths", text, n, "channels", error) : g_new(double, n);
     for (size_t c = 0; at && c < n; c++) {
         if (text && own && fabs(at[c] - own[c]) > IMAGE_GRID_TOLERANCE * fabs(own[c] - own[c ? c - 1 : 1]))
             return fail_null(error, ERROR_INVALID, "`wavelengths` gives channel %zu as %g, but the file says %g", c + 1,

@@ -26,6 +26,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Imaging, imaging_clear)
 
 /* Copies n pixels that lie `stride` bytes apart into a line, reversing their bytes if need be. */
 void pixels_gather(char *to, const char *from, size_t n, size_t size, size_t stride, bool swap);
-
-/* The numbers in a list with commas, semicolons or spaces, perhaps in brackets. NULL where it holds anything else. */
-GArray *numbers_parse(const char *text);

@@ -2,6 +2,7 @@
 
 #include "models/base/names.h"
 #include "models/formats/panel.h"
+#include "models/formats/quantity.h"
 #include "models/formats/scale.h"
 #include "models/numerics/resample.h"
 
@@ -51,16 +52,34 @@ static bool check_values(const Sample *sample, bool may_be_flat, bool is_panel, 
            fail(error, ERROR_INVALID, "sample %s is flat: every value is %g", sample_name(sample), lowest);
 }
 
-bool sample_check(const Sample *sample, const char *modality, GError **error)
+static bool check_axes(const Sample *sample, GError **error)
 {
-    for (Side side = 0; side < N_SIDES; side++)
-        if (sample->sides[side] && !check_values(sample->sides[side], true, false, error))
-            return fail_within(error, "the part `%s`: ", side_names[side]);
+    if (sample->layout->kind == LAYOUT_EEM && sample->layout->axes[EXCITATION].n == 1)
+        return fail(
+            error, ERROR_INVALID,
+            "sample %s has one emission scan, which is no EEM; send a file for each excitation, named as in S1_310.asc",
+            sample_name(sample));
+    if (sample->layout->kind == LAYOUT_EEM && sample->lacks_axis)
+        return fail(error, ERROR_INVALID,
+                    "the scans of sample %s do not give their excitation; set the field `excitation` to a list of %zu, "
+                    "or to FIRST:STEP",
+                    sample_name(sample), sample->layout->axes[EXCITATION].n);
     if (sample->lacks_axis)
         return fail(error, ERROR_INVALID,
                     "the image of sample %s does not give its wavelengths; set the field `wavelengths` to a list of "
                     "%zu, or to FIRST:STEP",
                     sample_name(sample), sample->layout->width);
+    return true;
+}
+
+bool sample_check(const Sample *sample, const char *modality, GError **error)
+{
+    for (Side side = 0; side < N_SIDES; side++)
+        if (sample->sides[side] &&
+            !(check_axes(sample->sides[side], error) && check_values(sample->sides[side], true, false, error)))
+            return fail_within(error, "the part `%s`: ", side_names[side]);
+    if (!check_axes(sample, error))
+        return false;
     if (sample->layout->kind == LAYOUT_EEM && looks_swapped(sample))
         return fail(error, ERROR_INVALID,
                     "the axes of sample %s look swapped: its signal lies at emissions below the excitation; "
@@ -74,7 +93,8 @@ bool batch_check(Batch *batch, GError **error)
     for (size_t i = 0; i < batch->samples->len; i++)
         if (!sample_check(batch->samples->pdata[i], batch->modality, error))
             return false;
-    return !g_str_equal(batch->modality, "expression") || batch_settle_scale(batch, error);
+    return g_str_equal(batch->modality, "expression") ? batch_settle_scale(batch, error)
+                                                      : batch_settle_quantities(batch, error);
 }
 
 /* The grid of most samples, by the majority vote of Boyer and Moore; without a majority, one of the grids. */

@@ -1,6 +1,5 @@
 #include "models/formats/number.h"
 
-#include <glib.h>
 #include <math.h>
 
 enum { LONGEST_NUMBER = 80 };
@@ -117,4 +116,18 @@ char mark_evidence_verdict(const MarkEvidence *evidence)
     if (evidence->certain[0] == evidence->certain[1])
         return 0;
     return evidence->certain[0] > evidence->certain[1] ? '.' : ',';
+}
+
+GArray *numbers_parse(const char *text)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, ",; \t\r\n[]{}", -1);
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
+    for (char **word = words; *word; word++) {
+        double value = 0;
+        if (**word && !number_parse(*word, (Notation){'.', false}, &value))
+            return NULL;
+        if (**word)
+            g_array_append_val(numbers, value);
+    }
+    return g_steal_pointer(&numbers);
 }

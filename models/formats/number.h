@@ -1,6 +1,7 @@
 /* Numbers as they stand in text. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -24,3 +25,6 @@ void mark_evidence_add(MarkEvidence *evidence, const char *text);
 
 /* The mark that more cells are certain of, or 0. */
 char mark_evidence_verdict(const MarkEvidence *evidence);
+
+/* The numbers in a list with commas, semicolons or spaces, perhaps in brackets. NULL where it holds anything else. */
+GArray *numbers_parse(const char *text);

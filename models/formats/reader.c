@@ -11,9 +11,17 @@
     X(tiff_reader) \
     X(envi_reader) \
     X(json_reader) \
+    X(opus_reader) \
+    X(spa_reader) \
+    X(jcamp_reader) \
+    X(spc_reader) \
     X(spectrum_rows_reader) \
+    X(spectrum_series_reader) \
+    X(spectrum_map_reader) \
     X(spectrum_columns_reader) \
     X(eem_long_reader) \
+    X(eem_pairs_reader) \
+    X(eem_scans_reader) \
     X(eem_matrix_reader) \
     X(panel_turned_reader) \
     X(panel_long_reader) \
@@ -52,6 +60,24 @@ size_t *axis_sort(double *at, size_t n, const char *what, GError **error)
     return g_steal_pointer(&order);
 }
 
+double *positions_parse(const char *field, const char *text, size_t n, const char *things, GError **error)
+{
+    g_autofree char *listed = g_strdelimit(g_strdup(text), ":", ' ');
+    g_autoptr(GArray) numbers = numbers_parse(listed);
+    bool stepped = strchr(text, ':') != NULL;
+    if (!numbers || (stepped && numbers->len != 2))
+        return fail_null(error, ERROR_INVALID,
+                         "`%s` is a list of numbers, as in 415,425,435, or FIRST:STEP, as in 415:10", field);
+    if (!stepped && numbers->len != n)
+        return fail_null(error, ERROR_INVALID, "`%s` lists %u, but the file has %zu %s", field, numbers->len, n,
+                         things);
+    const double *given = (const void *)numbers->data;
+    double *at = g_new(double, n);
+    for (size_t i = 0; i < n; i++)
+        at[i] = stepped ? given[0] + (double)i * given[1] : given[i];
+    return at;
+}
+
 bool sample_set_spectrum(Sample *sample, const double *at, const double *values, size_t n, GError **error)
 {
     g_autofree double *sorted = g_memdup2(at, n * sizeof *at);
@@ -70,7 +96,9 @@ bool sample_set_eem(Sample *sample, double *emission, double *excitation, const 
     if (values->rows * values->cols > LIMIT_FEATURES)
         return fail(error, ERROR_TOO_LARGE, "an EEM may have %zu cells", LIMIT_FEATURES);
     g_autofree size_t *down = axis_sort(emission, values->rows, "emission axis", error);
-    g_autofree size_t *across = down ? axis_sort(excitation, values->cols, "excitation axis", error) : NULL;
+    g_autofree size_t *across = !down               ? NULL
+                                : values->cols == 1 ? g_new0(size_t, 1)
+                                                    : axis_sort(excitation, values->cols, "excitation axis", error);
     if (!across)
         return false;
     sample->layout = layout_eem(emission, values->rows, excitation, values->cols);

@@ -3,7 +3,7 @@
 
 #include "models/base/batch.h"
 #include "models/formats/file.h"
-#include "models/formats/table.h"
+#include "models/formats/instruments.h"
 
 typedef struct {
     const File *file;
@@ -11,6 +11,7 @@ typedef struct {
     const Table *table;        /* the file's cells, for a tabular reader */
     const GPtrArray *siblings; /* all the files of its part */
     Batch *batch;              /* receives this file's samples, declarations and warnings */
+    Instrument instrument;     /* whose header was taken off the table */
 } Source;
 
 typedef struct {
@@ -30,6 +31,9 @@ void source_name_format(const Source *source, const char *format);
 /* Puts positions in ascending order, and returns where each came from, for g_free. Fails where one is repeated or
  * missing. `what` names the axis. */
 size_t *axis_sort(double *at, size_t n, const char *what, GError **error);
+
+/* The n positions in a field, which is a list or FIRST:STEP, for g_free. `things` says what the file has n of. */
+double *positions_parse(const char *field, const char *text, size_t n, const char *things, GError **error);
 
 /* Gives a sample a spectrum from positions in any order. */
 bool sample_set_spectrum(Sample *sample, const double *at, const double *values, size_t n, GError **error);

@@ -250,7 +250,7 @@ static bool take_row(Sample *sample, const Sample *row, GError **error)
 }
 
 /* Where an image has a row for each of its files, the first stands for all. */
-static bool merge_rows(const Table *sheet, size_t header, GPtrArray *rows, GHashTable *unclaimed, bool are_images,
+static bool merge_rows(const Table *sheet, size_t header, GPtrArray *rows, GHashTable *by_name, bool are_images,
                        GError **error)
 {
     bool by_file = false;
@@ -260,15 +260,28 @@ static bool merge_rows(const Table *sheet, size_t header, GPtrArray *rows, GHash
                 sample_set_covariate(rows->pdata[i], table_cell(sheet, header, column), NULL);
                 by_file = true;
             }
-        Sample *first = g_hash_table_lookup(unclaimed, sample_name(rows->pdata[i]));
+        Sample *first = g_hash_table_lookup(by_name, sample_name(rows->pdata[i]));
         if (first && !by_file)
             return fail(error, ERROR_INVALID, "the sample id %s is repeated", sample_name(first));
         if (!first)
-            g_hash_table_insert(unclaimed, (char *)sample_name(rows->pdata[i]), rows->pdata[i]);
+            g_hash_table_insert(by_name, (char *)sample_name(rows->pdata[i]), rows->pdata[i]);
         else if (!take_row(first, rows->pdata[i], error))
             return false;
     }
     return true;
+}
+
+/* The row that names a file stands for all the spectra that are named after it, and that of S1 for OPUS's S1.0 and
+ * S1.1. */
+static const Sample *find_row(GHashTable *by_name, const Sample *sample)
+{
+    const Sample *row = g_hash_table_lookup(by_name, sample_name(sample));
+    const char *dot = sample->file ? strrchr(sample->file, '.') : NULL;
+    g_autofree char *stem = dot ? g_strndup(sample->file, (size_t)(dot - sample->file)) : g_strdup(sample->file);
+    if (row || !stem || !(sample->numbered || g_str_has_prefix(sample->file, sample_name(sample))))
+        return row;
+    row = g_hash_table_lookup(by_name, sample->file);
+    return row ? row : g_hash_table_lookup(by_name, stem);
 }
 
 bool sheet_join(const Table *sheet, GPtrArray *samples, GError **error)
@@ -280,24 +293,25 @@ bool sheet_join(const Table *sheet, GPtrArray *samples, GError **error)
     g_autoptr(GArray) entries = sheet_read(sheet, header, NULL, rows, error);
     if (!entries)
         return false;
-    g_autoptr(GHashTable) unclaimed = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!merge_rows(sheet, header, rows, unclaimed, ((const Sample *)samples->pdata[0])->views != NULL, error))
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) claimed = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!merge_rows(sheet, header, rows, by_name, ((const Sample *)samples->pdata[0])->views != NULL, error))
         return false;
     for (size_t i = 0; i < samples->len; i++) {
         Sample *sample = samples->pdata[i];
-        void *row = NULL;
-        if (!g_hash_table_steal_extended(unclaimed, sample_name(sample), NULL, &row) &&
-            !(sample->file && g_hash_table_steal_extended(unclaimed, sample->file, NULL, &row)))
+        const Sample *row = find_row(by_name, sample);
+        if (!row)
             return fail(error, ERROR_INVALID, "it has no row for sample %s%s", sample_name(sample),
                         sample->layout->names &&
                                 g_strv_contains((const char *const *)sample->layout->names, sample_name(rows->pdata[0]))
                             ? "; the matrix has its samples in rows, so set the field `rows` to samples"
                             : "");
+        g_hash_table_add(claimed, (char *)sample_name(row));
         if (!take_row(sample, row, error))
             return false;
     }
     for (size_t i = 0; i < rows->len; i++)
-        if (g_hash_table_contains(unclaimed, sample_name(rows->pdata[i])))
+        if (!g_hash_table_contains(claimed, sample_name(rows->pdata[i])))
             return fail(error, ERROR_INVALID, "line %u names sample %s, which is not in the data",
                         sheet->rows[g_array_index(entries, size_t, i)].line, sample_name(rows->pdata[i]));
     return true;

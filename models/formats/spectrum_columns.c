@@ -1,6 +1,7 @@
 /* The axis in the first column, and a spectrum in each further one. A lone spectrum is named after its file; several
  * need a header, under which rows such as `subject`, `label` and covariates may follow. */
 #include "models/base/limits.h"
+#include "models/formats/quantity.h"
 #include "models/formats/reader.h"
 #include "models/formats/sheet.h"
 
@@ -28,7 +29,7 @@ static bool holds_values(const Table *table, size_t row, size_t axis)
 
 static Shape find_shape(const Table *table)
 {
-    Shape shape = {table, table_first_filled(table, table->n_rows - 1), 0, 0};
+    Shape shape = {table, table_corner(table), 0, 0};
     while (shape.start < table->n_rows && !holds_values(table, shape.start, shape.axis))
         shape.start++;
     for (shape.top = shape.start; shape.top > 0 && shape.start < table->n_rows; shape.top--) {
@@ -141,6 +142,8 @@ static bool read_spectra(Shape shape, const GArray *columns, const double *at, B
         size_t column = g_array_index(columns, size_t, k);
         Sample *sample = sample_new();
         g_ptr_array_add(batch->samples, sample);
+        for (size_t row = shape.top; row < shape.start && !sample->quantity; row++)
+            sample->quantity = quantity_of_header(table_cell(shape.table, row, column));
         if ((!lone || is_described(shape)) && !describe_column(shape, column, sample, error))
             return false;
         if (!read_column(shape, column, values, error) || !sample_set_spectrum(sample, at, values, n, error))
@@ -156,8 +159,10 @@ static bool read_spectra(Shape shape, const GArray *columns, const double *at, B
 
 static bool read_samples(const Source *source, GError **error)
 {
-    const Table *table = source->table;
+    Table numbers = *source->table;
+    const Table *table = &numbers;
     Shape shape = find_shape(table);
+    numbers.n_rows = table_end_of_numbers(table, shape.start);
     size_t n = table->n_rows - shape.start;
     g_autoptr(GArray) columns = table_used_columns(table, shape.start);
     if (columns->len > LIMIT_SAMPLES + 1)

@@ -1,209 +1,6 @@
 #include "models/formats/table.h"
 
-#include "models/base/limits.h"
-
-#include <csv.h>
 #include <math.h>
-
-enum { SNIFFED_LINES = 24, MARKS_ENOUGH = 2000 };
-
-static GBytes *decode(GBytes *bytes, const char *charset, GError **error)
-{
-    size_t size = 0;
-    const char *raw = g_bytes_get_data(bytes, &size);
-    g_autoptr(GBytes) text = g_bytes_ref(bytes);
-    if (charset && size > 0) {
-        char *converted = g_convert(raw, (gssize)size, "UTF-8", charset, NULL, &size, NULL);
-        if (!converted)
-            return fail_null(error, ERROR_INVALID, "it is not text in the `charset` %s, or that name is unknown",
-                             charset);
-        g_bytes_unref(text);
-        text = g_bytes_new_take(converted, size);
-        raw = converted;
-    }
-    const char *end = NULL;
-    if (size > 0 && !g_utf8_validate_len(raw, size, &end))
-        return fail_null(error, ERROR_INVALID,
-                         "it is not UTF-8 text (byte %td); if it is text, name its encoding in the field `charset`, "
-                         "such as windows-1252 or utf-16",
-                         end - raw + 1);
-    size_t mark = size >= 3 && memcmp(raw, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    return size <= LIMIT_TEXT_BYTES ? g_bytes_new_from_bytes(text, mark, size - mark)
-                                    : fail_null(error, ERROR_TOO_LARGE, "its text is too long");
-}
-
-static const char separators[] = "\t;|,";
-enum { N_SEPARATORS = sizeof separators - 1 };
-
-/* Counts each separator outside quotes in the line that ends at `end`, and returns where it starts.
- * A blank line has nothing but separators and spaces. */
-static const char *count_line(const char *text, const char *end, size_t *counts, bool *blank)
-{
-    bool quoted = false;
-    *blank = true;
-    for (; end > text && end[-1] != '\n' && end[-1] != '\r'; end--) {
-        const char *separator = g_ascii_isalnum(end[-1]) ? NULL : memchr(separators, end[-1], N_SEPARATORS);
-        quoted ^= end[-1] == '"';
-        *blank &= separator || end[-1] == ' ';
-        if (separator && !quoted)
-            counts[separator - separators]++;
-    }
-    return end;
-}
-
-/* Titles stand at the top, so the last lines decide: the separator that the most of them hold equally often. Decimal
- * commas are regular too, so the comma has to be clearly better, and is the last choice among equals; unless it is too
- * frequent for one in each cell, as beside the bars of sp|P04156|PRIO_HUMAN. */
-static char sniff_separator(const char *text, size_t size)
-{
-    size_t counts[SNIFFED_LINES][N_SEPARATORS] = {0};
-    size_t lines = 0;
-    for (const char *end = text + size; lines < SNIFFED_LINES; end--) {
-        bool blank = true;
-        memset(counts[lines], 0, sizeof counts[lines]);
-        end = count_line(text, end, counts[lines], &blank);
-        lines += !blank;
-        if (end == text)
-            break;
-    }
-    char best = ' ';
-    size_t best_agreeing = lines / 4;
-    size_t best_count = 0;
-    for (size_t s = 0; s < N_SEPARATORS; s++)
-        for (size_t a = 0; a < lines; a++) {
-            size_t agreeing = 0;
-            for (size_t b = 0; b < lines; b++)
-                agreeing += counts[a][s] > 0 && counts[b][s] == counts[a][s];
-            bool rivals = best != ' ' && separators[s] == ',';
-            bool outnumbers = rivals && best != '\t' && best != ',' && counts[a][s] > best_count + 1;
-            if (agreeing + outnumbers > best_agreeing + (rivals && !outnumbers ? lines / 8 : 0)) {
-                best_count = counts[a][s];
-                best = separators[s];
-                best_agreeing = agreeing;
-            }
-        }
-    return best;
-}
-
-typedef struct {
-    char *text;
-    size_t length;
-    guint32 *cells;
-    size_t n_cells, room;
-    GArray *rows;
-    TableRow row;
-    bool row_has_text, after_return, skips_empty_cells, too_many;
-} Builder;
-
-static inline size_t padding_at(const char *at, size_t left)
-{
-    return *at == ' ' || *at == '\t' ? 1 : left >= 2 && at[0] == '\xC2' && at[1] == '\xA0' ? 2 : 0;
-}
-
-static void add_cell(void *field, size_t length, void *context)
-{
-    Builder *builder = context;
-    const char *start = field;
-    for (size_t pad = 0; length > 0 && (pad = padding_at(start, length)); length -= pad)
-        start += pad;
-    while (length > 0 && (padding_at(start + length - 1, 1) || (length >= 2 && padding_at(start + length - 2, 2) == 2)))
-        length -= padding_at(start + length - 1, 1) ? 1 : 2;
-    builder->too_many |= builder->n_cells == LIMIT_CELLS;
-    if (builder->too_many || (length == 0 && builder->skips_empty_cells))
-        return;
-    if (builder->n_cells == builder->room)
-        builder->cells = g_renew(guint32, builder->cells, builder->room = 2 * builder->room + 1024);
-    builder->cells[builder->n_cells++] = (guint32)builder->length;
-    if (length > 0)
-        memcpy(builder->text + builder->length, start, length);
-    builder->length += length;
-    builder->text[builder->length++] = '\0';
-    builder->row.cells++;
-    builder->row_has_text |= length > 0;
-}
-
-static void end_row(int terminator, void *context)
-{
-    Builder *builder = context;
-    bool second_half = terminator == '\n' && builder->after_return && builder->row.cells == 0;
-    if (builder->row_has_text)
-        g_array_append_val(builder->rows, builder->row);
-    else
-        builder->n_cells = builder->row.first;
-    builder->row = (TableRow){(guint32)builder->n_cells, 0, builder->row.line + !second_half};
-    builder->row_has_text = false;
-    builder->after_return = terminator == '\r';
-}
-
-static bool tokenise(const char *text, size_t size, char separator, Builder *builder)
-{
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)separator);
-    csv_set_blk_size(&parser, 1U << 16U);
-    csv_parse(&parser, text, size, add_cell, end_row, builder);
-    /* Stray quotes in a title are harmless, but one that never closes has swallowed the rest of the file. */
-    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    bool closed = csv_fini(&parser, add_cell, end_row, builder) == 0;
-    csv_free(&parser);
-    return closed;
-}
-
-static void settle_notation(Table *table, size_t n_cells, char separator, const char *named)
-{
-    table->notation = (Notation){named && g_str_equal(named, "comma") ? ',' : '.', named != NULL};
-    MarkEvidence evidence = {0};
-    for (size_t i = n_cells; !named && i-- > 0 && evidence.certain[0] + evidence.certain[1] < MARKS_ENOUGH;)
-        mark_evidence_add(&evidence, table->text + table->cells[i]);
-    char verdict = mark_evidence_verdict(&evidence);
-    if (verdict)
-        table->notation.decimal = verdict;
-    else if (separator == ';' && !evidence.doubtful[0] && evidence.doubtful[1])
-        table->notation.decimal = ','; /* semicolons are what a spreadsheet with decimal commas writes */
-    else
-        table->doubtful = separator == ';' ? evidence.doubtful[0] : evidence.doubtful[1];
-}
-
-static bool is_comment(const char *cell)
-{
-    return cell[0] == '#' && (cell[1] == ' ' || cell[1] == '#');
-}
-
-Table *table_read(GBytes *bytes, const json_t *options, GError **error)
-{
-    return table_read_separated(bytes, options, 0, error);
-}
-
-Table *table_read_separated(GBytes *bytes, const json_t *options, char separator, GError **error)
-{
-    g_autoptr(GBytes) decoded = decode(bytes, json_get_text(options, "charset"), error);
-    if (!decoded)
-        return NULL;
-    size_t size = 0;
-    const char *text = g_bytes_get_data(decoded, &size);
-    if (size == 0)
-        return fail_null(error, ERROR_INVALID, "it is empty");
-    if (!separator)
-        separator = sniff_separator(text, size);
-    Builder builder = {.text = g_malloc(size + 2),
-                       .rows = g_array_new(FALSE, FALSE, sizeof(TableRow)),
-                       .row.line = 1,
-                       .skips_empty_cells = separator == ' '};
-    bool closed = tokenise(text, size, separator, &builder);
-    g_autoptr(Table) table = g_new0(Table, 1);
-    *table = (Table){.n_rows = builder.rows->len, .cells = builder.cells, .text = builder.text};
-    table->rows = (void *)g_array_free(builder.rows, FALSE);
-    if (builder.too_many)
-        return fail_null(error, ERROR_TOO_LARGE, "it has more than %zu cells", LIMIT_CELLS);
-    if (!closed)
-        return fail_null(error, ERROR_INVALID, "a quote opens on line %u and never closes", builder.row.line);
-    while (table->n_rows > 0 && is_comment(table_cell(table, table->n_rows - 1, 0)))
-        table->n_rows--;
-    if (table->n_rows == 0)
-        return fail_null(error, ERROR_INVALID, "it is empty");
-    settle_notation(table, builder.n_cells, separator, json_get_text(options, "decimal"));
-    return g_steal_pointer(&table);
-}
 
 void table_free(Table *table)
 {
@@ -213,6 +10,22 @@ void table_free(Table *table)
     g_free(table->cells);
     g_free(table->text);
     g_free(table);
+}
+
+bool table_check_text(const Table *table, GError **error)
+{
+    return !table->stray_byte ||
+           fail(error, ERROR_INVALID,
+                "it is not UTF-8 text (byte %zu); if it is text, name its encoding in the field `charset`, "
+                "such as windows-1252 or utf-16",
+                table->stray_byte);
+}
+
+void table_keep_ascii(Table *table)
+{
+    for (size_t i = 0; table->stray_byte && i < table->text_size; i++)
+        table->text[i] = (char)(table->text[i] < 0 ? '~' : table->text[i]);
+    table->stray_byte = 0;
 }
 
 size_t table_row_width(const Table *table, size_t row)
@@ -229,6 +42,36 @@ size_t table_first_filled(const Table *table, size_t row)
     while (!*table_cell(table, row, column))
         column++;
     return column;
+}
+
+bool table_has_numbers(const Table *table, size_t row)
+{
+    for (size_t column = 0; column < table->rows[row].cells; column++)
+        if (table_is_number(table, row, column) || text_resembles_number(table_cell(table, row, column)))
+            return true;
+    return false;
+}
+
+size_t table_corner(const Table *table)
+{
+    size_t row = table->n_rows - 1;
+    while (row > 0 && !table_has_numbers(table, row))
+        row--;
+    return table_first_filled(table, row);
+}
+
+size_t table_end_of_numbers(const Table *table, size_t start)
+{
+    size_t end = start + 1;
+    while (end < table->n_rows && table_has_numbers(table, end))
+        end++;
+    size_t corner = table_first_filled(table, start);
+    size_t width = table_row_width(table, start);
+    for (size_t row = end; row < table->n_rows; row++)
+        if (table_is_number(table, row, corner) && table_is_number(table, row, corner + 1) &&
+            table_row_width(table, row) == width)
+            return table->n_rows;
+    return end;
 }
 
 bool table_header_is_short(const Table *table, size_t header)

@@ -1,4 +1,4 @@
-/* The one reader of delimited text. Cells come trimmed; rows and columns with nothing in them are gone. */
+/* The cells of a file. They are trimmed, and rows with nothing in them are gone. */
 #pragma once
 
 #include "models/base/json.h"
@@ -15,15 +15,35 @@ typedef struct {
     TableRow *rows;
     guint32 *cells; /* offsets into the text */
     char *text;
+    size_t text_size;
+    size_t stray_byte; /* the first in the file that is no UTF-8, counted from 1; or 0 */
     Notation notation;
     const char *doubtful; /* a number whose mark may be decimal or thousands, where nothing else settles which */
 } Table;
 
-/* `options` may hold `charset` and `decimal`. The separator is a tab, semicolon, bar, comma or run of spaces. */
-Table *table_read(GBytes *bytes, const json_t *options, GError **error);
-Table *table_read_separated(GBytes *bytes, const json_t *options, char separator, GError **error);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+/* Fails, naming the field `charset`, where there is a stray byte. */
+bool table_check_text(const Table *table, GError **error);
+/* Where there is one, masks all that is not ASCII. */
+void table_keep_ascii(Table *table);
+
+static inline size_t padding_at(const char *at, size_t left)
+{
+    return *at == ' ' || *at == '\t' ? 1 : left >= 2 && at[0] == '\xC2' && at[1] == '\xA0' ? 2 : 0;
+}
+
+/* Without spaces, tabs and no-break spaces at either end. */
+static inline const char *cell_trim(const char *start, size_t *length)
+{
+    for (size_t pad = 0; *length > 0 && (pad = padding_at(start, *length)); *length -= pad)
+        start += pad;
+    while (*length > 0 &&
+           (padding_at(start + *length - 1, 1) || (*length >= 2 && padding_at(start + *length - 2, 2) == 2)))
+        *length -= padding_at(start + *length - 1, 1) ? 1 : 2;
+    return start;
+}
 
 /* Empty beyond the end of the row. */
 static inline const char *table_cell(const Table *table, size_t row, size_t column)
@@ -35,6 +55,16 @@ static inline const char *table_cell(const Table *table, size_t row, size_t colu
 size_t table_row_width(const Table *table, size_t row);
 
 size_t table_first_filled(const Table *table, size_t row);
+
+/* Whether any of its cells is meant as a number. */
+bool table_has_numbers(const Table *table, size_t row);
+
+/* The column in which the last row with numbers starts. Titles and notes may stand further left. */
+size_t table_corner(const Table *table);
+
+/* Where the rows of numbers from `start` on give way to notes: the first row without a number, unless one like the
+ * first follows it. Otherwise the number of rows. */
+size_t table_end_of_numbers(const Table *table, size_t start);
 
 /* R writes no cell above the row names, so its header is one short. */
 bool table_header_is_short(const Table *table, size_t header);

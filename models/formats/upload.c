@@ -6,11 +6,13 @@
 #include "models/formats/annotation.h"
 #include "models/formats/cls.h"
 #include "models/formats/dates.h"
+#include "models/formats/eem_scans.h"
 #include "models/formats/fields_of_view.h"
 #include "models/formats/panel.h"
 #include "models/formats/reader.h"
 #include "models/formats/sheet.h"
 #include "models/formats/sides.h"
+#include "models/formats/table_file.h"
 
 const Param reading_params[] = {READING_PARAMS, {0}};
 
@@ -49,23 +51,42 @@ static const char *clean_form(const char *modality)
     return forms[form][1];
 }
 
+static Table *read_table(Source *source, GError **error)
+{
+    g_autoptr(Table) table = table_read_unchecked(source->file->bytes, source->options, error);
+    bool of_instruments =
+        g_str_equal(source->batch->modality, "spectrum") || g_str_equal(source->batch->modality, "eem");
+    return table && (!of_instruments || instrument_unwrap(table, &source->instrument, error)) &&
+                   table_check_text(table, error)
+               ? g_steal_pointer(&table)
+               : NULL;
+}
+
+static bool read_with(const Reader *reader, const Source *source, GError **error)
+{
+    source_name_format(source, source->instrument.name ? source->instrument.name : reader->name);
+    if (!reader->read(source, error))
+        return false;
+    for (size_t i = 0; source->instrument.quantity && i < source->batch->samples->len; i++)
+        ((Sample *)source->batch->samples->pdata[i])->quantity = source->instrument.quantity;
+    return true;
+}
+
 static bool run_reader(const Upload *upload, const File *file, const GPtrArray *siblings, Batch *batch, GError **error)
 {
     g_autoptr(Table) table = NULL;
-    Source source = {file, upload->options, NULL, siblings, batch};
+    Source source = {file, upload->options, NULL, siblings, batch, {0}};
     for (const Reader *const *next = all_readers; *next; next++) {
         const Reader *reader = *next;
         if (reader->modality && !g_str_equal(reader->modality, upload->modality))
             continue;
         if (reader->tabular && !table) {
-            source.table = table = table_read(file->bytes, upload->options, error);
+            source.table = table = read_table(&source, error);
             if (!table)
                 return false;
         }
-        if (reader->detect(&source)) {
-            batch->format = g_strdup(reader->name);
-            return reader->read(&source, error);
-        }
+        if (reader->detect(&source))
+            return read_with(reader, &source, error);
     }
     if (table && sheet_find_header(table) != NO_HEADER)
         return fail(error, ERROR_INVALID,
@@ -76,14 +97,17 @@ static bool run_reader(const Upload *upload, const File *file, const GPtrArray *
                 clean_form(upload->modality));
 }
 
-/* A sample without an id takes the upload's, or its file's, or else a new one, so that it is nobody else's. */
-static bool name_sample(Sample *sample, const Upload *upload, const File *file, GError **error)
+/* A sample without an id takes the upload's, or its file's, or else a new one, so that it is nobody else's. The
+ * spectra of one file also take their `number`; it is 0 for a lone one. */
+static bool name_sample(Sample *sample, size_t number, const Upload *upload, const File *file, GError **error)
 {
     g_autofree char *stem = *file->name ? file_stem(file) : g_uuid_string_random();
     const char *given = json_get_text(upload->options, "sample");
     sample->folder = g_strdup(file->folder);
     sample->file = *file->name ? g_strdup(file->name) : NULL;
-    return sample_name(sample) || sample_set_field(sample, FIELD_SAMPLE, given ? given : stem, error);
+    sample->numbered = number > 0 && !sample_name(sample);
+    g_autofree char *name = g_strdup_printf(sample->numbered ? "%s-%zu" : "%s", given ? given : stem, number);
+    return sample_name(sample) || sample_set_field(sample, FIELD_SAMPLE, name, error);
 }
 
 static bool count_towards_limits(Reading *reading, const Batch *batch, GError **error)
@@ -113,7 +137,8 @@ static bool read_file(void *context, size_t index, GError **error)
     bool sound =
         run_reader(reading->upload, file, reading->files, batch, error) && count_towards_limits(reading, batch, error);
     for (size_t i = 0; sound && i < batch->samples->len; i++)
-        sound = name_sample(batch->samples->pdata[i], reading->upload, file, error);
+        sound =
+            name_sample(batch->samples->pdata[i], batch->samples->len > 1 ? i + 1 : 0, reading->upload, file, error);
     spool_release_bytes(file->bytes);
     return sound || fail_within(error, "%s: ", file_title(file));
 }
@@ -191,7 +216,8 @@ static Batch *read_files(const Upload *upload, const GPtrArray *files, GError **
         if (sound)
             move_samples(part, batch);
     }
-    return sound && (g_str_equal(upload->modality, "image") || check_ids(batch->samples, error))
+    return sound && scans_merge(batch, error) &&
+                   (g_str_equal(upload->modality, "image") || check_ids(batch->samples, error))
                ? g_steal_pointer(&batch)
                : NULL;
 }
@@ -249,7 +275,8 @@ static bool apply_fields(const json_t *options, GPtrArray *samples, GError **err
         return false;
     for (SampleField field = 0; field < N_FIELDS; field++)
         for (size_t i = 0; i < samples->len; i++)
-            if (!sample_set_field(samples->pdata[i], field, json_get_text(options, sample_field_names[field]), error))
+            if (!(field == FIELD_SAMPLE && ((const Sample *)samples->pdata[i])->numbered) &&
+                !sample_set_field(samples->pdata[i], field, json_get_text(options, sample_field_names[field]), error))
                 return false;
     return true;
 }

@@ -35,6 +35,9 @@ static Matrix *align_replicates(const Model *model, const GPtrArray *specimen, j
         resample_row(resampler, sample->values->data, matrix_row(rows, r));
         if (!take_covariates(model, sample, matrix_row(rows, r), error))
             return NULL;
+        if (sample->quantity == QUANTITY_CONVERTED)
+            json_append_flag(flags, "from-transmittance", "sample %s was turned from transmittance into absorbance",
+                             sample_name(sample));
         if (resampler_interpolates(resampler))
             json_append_flag(flags, FLAG_INTERPOLATED, "sample %s was interpolated onto the model's grid",
                              sample_name(sample));

@@ -4,6 +4,7 @@
 #include "models/formats/corrections.h"
 #include "models/formats/dates.h"
 #include "models/formats/panel.h"
+#include "models/formats/table_file.h"
 #include "models/pipeline/conditions.h"
 #include "models/pipeline/grouping.h"
 #include "models/pipeline/outcome.h"

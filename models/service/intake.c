@@ -2,6 +2,7 @@
 
 #include "models/base/limits.h"
 #include "models/formats/measurements.h"
+#include "models/formats/quantity.h"
 #include "models/formats/scale.h"
 #include "models/pipeline/checks.h"
 #include "models/pipeline/labels.h"
@@ -41,8 +42,6 @@ static void inspect_image(const Sample *sample, size_t *room, json_t *described)
     json_object_set(described, "mean_spectrum", json_object_get(described, "values"));
     json_object_set_new(described, "values", values <= *room ? list_pixels(first) : json_null());
     *room -= values <= *room ? values : 0;
-    if (sample->lacks_axis)
-        json_object_set_new(described, "wavelengths", json_array());
 }
 
 static json_t *inspect_sample(const Sample *sample, bool with_values)
@@ -61,6 +60,8 @@ static json_t *inspect_sample(const Sample *sample, bool with_values)
     if (with_values) {
         json_object_update_new(described, layout_to_json(sample->layout));
         json_object_set_new(described, "values", layout_values_to_json(sample->layout, values));
+        if (sample->lacks_axis)
+            json_object_set_new(described, sample->views ? "wavelengths" : "excitation", json_array());
     }
     return described;
 }
@@ -121,7 +122,8 @@ static json_t *write_card(const Batch *batch, const Batch *loaded, const GPtrArr
 json_t *intake_keep(Store *store, Actor actor, const Upload *upload, Batch *batch, GError **error)
 {
     g_autoptr(GPtrArray) specimens = specimens_group(batch->samples, error);
-    if (!specimens || (!batch->layout && !batch_unify(batch, error)))
+    if (!specimens || !samples_check_quantities(batch->samples, error) ||
+        (!batch->layout && !batch_unify(batch, error)))
         return NULL;
     g_autoptr(json_t) card = write_card(batch, batch, specimens, json_get_text(upload->options, "name"));
     json_object_set(card, "lineage", batch->lineage);
@@ -157,7 +159,7 @@ static json_t *extend_card(const Batch *stored, const Batch *added, json_t *earl
         return fail_null(error, ERROR_TOO_LARGE, "a dataset may hold %zu samples and %zu values", LIMIT_SAMPLES,
                          LIMIT_CELLS);
     g_autoptr(GPtrArray) specimens = specimens_group(samples, error);
-    if (!specimens)
+    if (!specimens || !samples_check_quantities(samples, error))
         return NULL;
     g_autoptr(json_t) warnings = json_copy(added->warnings);
     Batch whole = *stored;
@@ -203,7 +205,8 @@ static Batch *read_like(const Batch *stored, Upload *upload, GError **error)
     upload->modality = stored->modality;
     g_autoptr(json_t) options = json_pack("{sO*}", "expected_value", json_object_get(stored->declared, "value"));
     json_object_update(options, (json_t *)upload->options);
-    json_object_update_missing_new(options, json_pack("{sO*}", "scale", json_object_get(stored->declared, "scale")));
+    json_object_update_missing_new(options, json_pack("{sO* sO*}", "scale", json_object_get(stored->declared, "scale"),
+                                                      "unit", json_object_get(stored->declared, "unit")));
     g_autoptr(Batch) added = upload_read(&(Upload){stored->modality, upload->files, options}, error);
     g_autoptr(json_t) declared = json_copy(stored->declared);
     if (!added || !batch_check(added, error) || !declarations_merge(declared, added->declared, error) ||

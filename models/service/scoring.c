@@ -2,6 +2,7 @@
 
 #include "models/base/parallel.h"
 #include "models/formats/measurements.h"
+#include "models/formats/quantity.h"
 #include "models/pipeline/controls.h"
 #include "models/pipeline/outcome.h"
 #include "models/service/catalogue.h"
@@ -188,17 +189,27 @@ static json_t *run_models(const Selection *selection, const Submission *submissi
                : fail_null(error, ERROR_AXIS, "no model matches this upload.%s", reasons->str);
 }
 
-/* The upload's fields, with the `value` that the models froze, where they agree on one. */
+/* What the models of that modality declare under a name, where none contradicts it; with `by_all`, where all do. */
+static const char *frozen(const Selection *selection, const char *modality, const char *name, bool by_all)
+{
+    const char *agreed = NULL;
+    for (const Selected *selected = selection->models; selected < selection->models + selection->n; selected++) {
+        const char *own = json_get_text(json_object_get(selected->model->about, "declared"), name);
+        if (!g_str_equal(model_modality(selected->model), modality))
+            continue;
+        if (own ? agreed && !declarations_agree(own, agreed) : by_all)
+            return NULL;
+        agreed = own ? own : agreed;
+    }
+    return agreed;
+}
+
+/* The upload's fields, with the `value` that reads a report, and the `unit` that keeps transmittance as it is. */
 static json_t *reading_options(const Selection *selection, const Upload *upload)
 {
-    const char *expected = NULL;
-    for (const Selected *selected = selection->models; selected < selection->models + selection->n; selected++) {
-        const char *frozen = json_get_text(json_object_get(selected->model->about, "declared"), "value");
-        if (frozen && expected && !declarations_agree(frozen, expected))
-            return json_incref((json_t *)upload->options);
-        expected = frozen ? frozen : expected;
-    }
-    json_t *options = json_pack("{ss*}", "expected_value", expected);
+    const char *unit = frozen(selection, upload->modality, "unit", true);
+    json_t *options = json_pack("{ss* ss*}", "expected_value", frozen(selection, upload->modality, "value", false),
+                                "unit", quantity_of_unit(unit) == QUANTITY_TRANSMITTANCE ? unit : NULL);
     json_object_update(options, (json_t *)upload->options);
     return options;
 }

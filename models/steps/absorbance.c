@@ -12,6 +12,10 @@ static const double MOST_TRANSMITTANCE = 2;
 
 static void apply(const Stage *stage, Row *row)
 {
+    if (row->n_samples > 0 && row->samples[0]->quantity == QUANTITY_CONVERTED) { /* that was done on upload */
+        memcpy(row->out, row->in, stage->in->width * sizeof(double));
+        return;
+    }
     double full = g_str_equal(json_get_text(stage->params, "from"), "percent") ? 100 : 1;
     double highest = 0;
     for (size_t j = 0; j < stage->in->width; j++) {

@@ -1,0 +1,9 @@
+/* The files of uploads, as they were sent. */
+#pragma once
+
+#include "models/formats/file.h"
+#include "models/store/store.h"
+
+/* Those behind a dataset or a result, by its id. Where a dataset has several uploads, each file's folder is the number
+ * of its own. Fails where there are none. */
+GPtrArray *originals_load(Store *store, const char *study, const char *id, GError **error);
