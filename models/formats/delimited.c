@@ -1,147 +1,144 @@
+/* A long text is cut at line ends into pieces, which are split side by side. */
 #include "models/formats/delimited.h"
 
 #include "models/base/limits.h"
+#include "models/base/parallel.h"
+#include "models/formats/separator.h"
 
 #include <csv.h>
 
-enum { SNIFFED_LINES = 24, LINES_OF_NUMBERS = 8 };
-
-static const char separators[] = "\t;|,";
-enum { N_SEPARATORS = sizeof separators - 1 };
-
-/* Counts each separator outside quotes in the line that ends at `end`, and returns where it starts.
- * A blank line has nothing but separators and spaces. */
-static const char *count_line(const char *text, const char *end, size_t *counts, bool *blank)
-{
-    bool quoted = false;
-    *blank = true;
-    for (; end > text && end[-1] != '\n' && end[-1] != '\r'; end--) {
-        const char *separator = g_ascii_isalnum(end[-1]) ? NULL : memchr(separators, end[-1], N_SEPARATORS);
-        quoted ^= end[-1] == '"';
-        *blank &= separator || end[-1] == ' ';
-        if (separator && !quoted)
-            counts[separator - separators]++;
-    }
-    return end;
-}
-
-/* Titles stand at the top, so the last lines decide: the separator that the most of them hold equally often. Decimal
- * commas are regular too, so the comma has to be clearly better, and is the last choice among equals; unless it is too
- * frequent for one in each cell, as beside the bars of sp|P04156|PRIO_HUMAN. */
-static char sniff_separator(const char *text, size_t size)
-{
-    size_t counts[SNIFFED_LINES][N_SEPARATORS] = {0};
-    size_t lines = 0;
-    for (const char *end = text + size; lines < SNIFFED_LINES; end--) {
-        bool blank = true;
-        memset(counts[lines], 0, sizeof counts[lines]);
-        end = count_line(text, end, counts[lines], &blank);
-        lines += !blank;
-        if (end == text)
-            break;
-    }
-    char best = ' ';
-    size_t best_agreeing = lines / 4;
-    size_t best_count = 0;
-    for (size_t s = 0; s < N_SEPARATORS; s++)
-        for (size_t a = 0; a < lines; a++) {
-            size_t agreeing = 0;
-            for (size_t b = 0; b < lines; b++)
-                agreeing += counts[a][s] > 0 && counts[b][s] == counts[a][s];
-            bool rivals = best != ' ' && separators[s] == ',';
-            bool outnumbers = rivals && best != '\t' && best != ',' && counts[a][s] > best_count + 1;
-            if (agreeing + outnumbers > best_agreeing + (rivals && !outnumbers ? lines / 8 : 0)) {
-                best_count = counts[a][s];
-                best = separators[s];
-                best_agreeing = agreeing;
-            }
-        }
-    return best;
-}
-
-/* Some instruments write a log under their numbers, which says nothing of the separator. */
-static size_t size_without_log(const char *text, size_t size)
-{
-    size_t end = size;
-    size_t run = 0;
-    size_t gaps = 0;
-    bool words = false;
-    for (size_t i = size; i-- > size - MIN(size, MIB) && run < LINES_OF_NUMBERS;) {
-        if (text[i] != '\n' && text[i] != '\r') {
-            words |= text[i] > '9' && !strchr(";|eE", text[i]);
-            gaps += i > 0 && g_ascii_isdigit(text[i - 1]) && text[i] != '.' && !g_ascii_isdigit(text[i]);
-            continue;
-        }
-        run = words ? 0 : run + (gaps > 0);
-        end = words ? i : end;
-        words = false;
-        gaps = 0;
-    }
-    return run == LINES_OF_NUMBERS ? end : size;
-}
-
-/* The Shimadzu RF-5301 writes 300.0 and 0.233 as "300,0,    0,233". */
-static bool has_spaced_commas(const char *text, size_t size)
-{
-    enum { TAIL = 100 };
-    g_autofree char *tail = g_strndup(text + size - MIN(size, TAIL), MIN(size, TAIL));
-    return strstr(tail, ", ") && g_regex_match_simple("(\\s+\\d+,\\d+, +-?\\d+,\\d+){2}\\s*$", tail, G_REGEX_RAW, 0);
-}
+#define PIECE_BYTES MIB
 
 typedef struct {
-    char *text;
-    size_t length;
+    const char *source;
+    size_t size;
+    char separator;
+    char *text;    /* the table's, which has room for each piece and one byte more */
+    size_t length; /* where its next cell goes */
+    size_t *total; /* of the cells of all the pieces */
     guint32 *cells;
     size_t n_cells, room;
     GArray *rows;
     TableRow row;
-    bool row_has_text, after_return, skips_empty_cells, drops_commas, too_many;
-} Builder;
+    const char *stray;
+    bool row_has_text, after_return, too_many, closed;
+} Piece;
 
 static void add_cell(void *field, size_t length, void *context)
 {
-    Builder *builder = context;
+    Piece *piece = context;
     const char *start = cell_trim(field, &length);
-    length -= builder->drops_commas && length > 0 && start[length - 1] == ',';
-    builder->too_many |= builder->n_cells == LIMIT_CELLS;
-    if (builder->too_many || (length == 0 && builder->skips_empty_cells))
+    length -= piece->separator == SPACED_COMMA && length > 0 && start[length - 1] == ',';
+    if (piece->too_many || (length == 0 && (piece->separator == ' ' || piece->separator == SPACED_COMMA)))
         return;
-    if (builder->n_cells == builder->room)
-        builder->cells = g_renew(guint32, builder->cells, builder->room = 2 * builder->room + 1024);
-    builder->cells[builder->n_cells++] = (guint32)builder->length;
+    if (piece->n_cells == piece->room)
+        piece->cells = g_renew(guint32, piece->cells, piece->room = 2 * piece->room + 1024);
+    piece->cells[piece->n_cells++] = (guint32)piece->length;
     if (length > 0)
-        memcpy(builder->text + builder->length, start, length);
-    builder->length += length;
-    builder->text[builder->length++] = '\0';
-    builder->row.cells++;
-    builder->row_has_text |= length > 0;
+        memcpy(piece->text + piece->length, start, length);
+    piece->length += length;
+    piece->text[piece->length++] = '\0';
+    piece->row.cells++;
+    piece->row_has_text |= length > 0;
+    piece->too_many = piece->n_cells > LIMIT_CELLS;
 }
 
 static void end_row(int terminator, void *context)
 {
-    Builder *builder = context;
-    bool second_half = terminator == '\n' && builder->after_return && builder->row.cells == 0;
-    if (builder->row_has_text)
-        g_array_append_val(builder->rows, builder->row);
+    Piece *piece = context;
+    bool second_half = terminator == '\n' && piece->after_return && piece->row.cells == 0;
+    if (piece->row_has_text)
+        g_array_append_val(piece->rows, piece->row);
     else
-        builder->n_cells = builder->row.first;
-    builder->row = (TableRow){(guint32)builder->n_cells, 0, builder->row.line + !second_half};
-    builder->row_has_text = false;
-    builder->after_return = terminator == '\r';
+        piece->n_cells = piece->row.first;
+    piece->row = (TableRow){(guint32)piece->n_cells, 0, piece->row.line + !second_half};
+    piece->row_has_text = false;
+    piece->after_return = terminator == '\r';
 }
 
-static bool tokenise(const char *text, size_t size, char separator, Builder *builder)
+static bool split_piece(void *pieces, size_t index, GError **error)
 {
+    Piece piece = ((Piece *)pieces)[index]; /* a copy, so that threads share no cache line */
+    const char *stray = NULL;
+    piece.stray = g_utf8_validate_len(piece.source, piece.size, &stray) ? NULL : stray;
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)separator);
+    csv_set_delim(&parser, piece.separator == SPACED_COMMA ? ' ' : (unsigned char)piece.separator);
     csv_set_blk_size(&parser, 1U << 16U);
-    csv_parse(&parser, text, size, add_cell, end_row, builder);
-    /* Stray quotes in a title are harmless, but one that never closes has swallowed the rest of the file. */
+    csv_parse(&parser, piece.source, piece.size, add_cell, end_row, &piece);
+    /* Stray quotes in a title are harmless, but one that never closes has swallowed the rest. */
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    bool closed = csv_fini(&parser, add_cell, end_row, builder) == 0;
+    piece.closed = csv_fini(&parser, add_cell, end_row, &piece) == 0;
     csv_free(&parser);
-    return closed;
+    ((Piece *)pieces)[index] = piece;
+    return piece.n_cells + g_atomic_pointer_add(piece.total, piece.n_cells) <= LIMIT_CELLS ||
+           fail(error, ERROR_TOO_LARGE, "it has more than %zu cells", LIMIT_CELLS);
+}
+
+static void piece_clear(void *data)
+{
+    Piece *piece = data;
+    g_free(piece->cells);
+    g_array_unref(piece->rows);
+}
+
+/* `whole` has the source, the separator and the table's text. */
+static GArray *split(Piece whole, size_t piece_bytes, GError **error)
+{
+    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+    g_array_set_clear_func(pieces, piece_clear);
+    size_t total = 0;
+    for (size_t start = 0; start < whole.size;) {
+        size_t least = MIN(piece_bytes, whole.size - start);
+        const char *end = memchr(whole.source + start + least, '\n', whole.size - start - least);
+        Piece piece = {whole.source + start,
+                       end ? (size_t)(end - whole.source) + 1 - start : whole.size - start,
+                       whole.separator,
+                       whole.text,
+                       start + pieces->len,
+                       &total,
+                       .rows = g_array_new(FALSE, FALSE, sizeof(TableRow))};
+        g_array_append_val(pieces, piece);
+        start += piece.size;
+    }
+    return parallel_for(pieces->len, split_piece, pieces->data, error) ? g_steal_pointer(&pieces) : NULL;
+}
+
+/* Whether a quoted cell runs over the end of a piece. */
+static bool cuts_a_cell(const GArray *pieces)
+{
+    bool cuts = false;
+    for (size_t p = 0; p + 1 < pieces->len; p++)
+        cuts |= !g_array_index(pieces, Piece, p).closed;
+    return cuts;
+}
+
+static bool join(const GArray *pieces, const char *file, Table *table, GError **error)
+{
+    const Piece *all = (const void *)pieces->data;
+    size_t cells = 0;
+    size_t rows = 0;
+    for (size_t p = 0; p < pieces->len; p++) {
+        cells += all[p].n_cells;
+        rows += all[p].rows->len;
+    }
+    table->cells = g_new(guint32, cells + 1);
+    table->rows = g_new(TableRow, rows + 1);
+    TableRow next = {.line = 1};
+    for (const Piece *piece = all; piece < all + pieces->len; piece++) {
+        if (piece->n_cells > 0)
+            memcpy(table->cells + next.first, piece->cells, piece->n_cells * sizeof(guint32));
+        for (size_t r = 0; r < piece->rows->len; r++) {
+            TableRow row = g_array_index(piece->rows, TableRow, r);
+            table->rows[table->n_rows++] = (TableRow){next.first + row.first, row.cells, next.line + row.line};
+        }
+        next = (TableRow){next.first + (guint32)piece->n_cells, 0, next.line + piece->row.line};
+        table->stray_byte = table->stray_byte || !piece->stray ? table->stray_byte : (size_t)(piece->stray - file) + 1;
+        if (!piece->closed)
+            return table_check_text(table, error) &&
+                   fail(error, ERROR_INVALID, "a quote opens on line %u and never closes", next.line);
+    }
+    return true;
 }
 
 Table *delimited_read(GBytes *bytes, const char *charset, char *separator, GError **error)
@@ -157,31 +154,20 @@ Table *delimited_read(GBytes *bytes, const char *charset, char *separator, GErro
                     : fail_null(error, ERROR_INVALID, "it is empty");
     text = converted ? converted : text;
     g_autoptr(Table) table = g_new0(Table, 1);
-    const char *stray = NULL;
-    table->stray_byte = g_utf8_validate_len(text, size, &stray) ? 0 : (size_t)(stray - text) + 1;
-    if (table->stray_byte && memchr(text, 0, size) && !table_check_text(table, error))
+    const char *nul = memchr(text, 0, size); /* no instrument's header has one */
+    table->stray_byte = nul ? (size_t)(nul - text) + 1 : 0;
+    if (!table_check_text(table, error))
         return NULL;
     size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    text += mark;
-    size -= mark + (size > mark && text[size - mark - 1] == '\x1A'); /* DOS ended its files with that */
-    bool spaced_commas = !*separator && has_spaced_commas(text, size);
+    size -= mark + (size > mark && text[size - 1] == '\x1A'); /* DOS ended its files with that */
     if (!*separator)
-        *separator = (char)(spaced_commas ? ' ' : sniff_separator(text, size_without_log(text, size)));
-    Builder builder = {.text = g_malloc(size + 2),
-                       .rows = g_array_new(FALSE, FALSE, sizeof(TableRow)),
-                       .row.line = 1,
-                       .skips_empty_cells = *separator == ' ',
-                       .drops_commas = spaced_commas};
-    bool closed = tokenise(text, size, *separator, &builder);
-    *table = (Table){.n_rows = builder.rows->len,
-                     .cells = builder.cells,
-                     .text = builder.text,
-                     .text_size = builder.length,
-                     .stray_byte = table->stray_byte};
-    table->rows = (void *)g_array_free(builder.rows, FALSE);
-    if (builder.too_many)
-        return fail_null(error, ERROR_TOO_LARGE, "it has more than %zu cells", LIMIT_CELLS);
-    if (!closed)
-        return fail_null(error, ERROR_INVALID, "a quote opens on line %u and never closes", builder.row.line);
-    return g_steal_pointer(&table);
+        *separator = separator_of(text + mark, size);
+    table->text_size = size + size / PIECE_BYTES + 2;
+    Piece whole = {text + mark, size, *separator, .text = table->text = g_malloc0(table->text_size)};
+    g_autoptr(GArray) pieces = split(whole, PIECE_BYTES, error);
+    if (pieces && cuts_a_cell(pieces)) {
+        g_array_unref(pieces);
+        pieces = split(whole, size, error);
+    }
+    return pieces && join(pieces, text, table, error) ? g_steal_pointer(&table) : NULL;
 }

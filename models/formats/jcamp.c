@@ -45,19 +45,6 @@ static double number_of(const json_t *labels, const char *label, double fallback
     return number_parse(word, (Notation){strchr(word, ',') ? ',' : '.', false}, &value) ? value : NAN;
 }
 
-/* Spectra that were digitised from paper have a few pairs of points at one position. The second moves a hair on. */
-static void part_twins(const Source *source, const Trace *trace)
-{
-    double hair = 1e-6 * (trace->at[trace->n - 1] - trace->at[0]) / (double)trace->n;
-    size_t twins = 0;
-    for (size_t i = 1; i < trace->n; i++)
-        if (trace->at[i] == trace->at[i - 1] && 20 * ++twins <= trace->n)
-            trace->at[i] += hair;
-    if (twins > 0)
-        json_append_text(source->batch->warnings, "%s has two values at %zu of its positions; both were kept",
-                         file_title(source->file), twins);
-}
-
 /* `table` starts on the line after the label, which is `line`. */
 static bool read_table(const Source *source, const json_t *labels, const char *form, const char *table, size_t line,
                        GError **error)
@@ -84,7 +71,6 @@ static bool read_table(const Source *source, const json_t *labels, const char *f
         trace->at[i] = even ? trace->at[i] : factors[0] * g_array_index(numbers, double, 2 * i);
         trace->values[i] = factors[1] * g_array_index(numbers, double, width *(i + 1) - 1);
     }
-    part_twins(source, trace);
     trace->quantity = quantity_of_unit(json_get_text(labels, "YUNITS"));
     return trace_keep(source, trace, error);
 }

@@ -60,6 +60,21 @@ size_t *axis_sort(double *at, size_t n, const char *what, GError **error)
     return g_steal_pointer(&order);
 }
 
+void axis_part_twins(const Source *source, double *at, size_t n)
+{
+    size_t twins = 0;
+    for (size_t i = 1; i < n; i++)
+        twins += at[i] == at[i - 1];
+    if (twins == 0 || 4 * twins >= n)
+        return;
+    double hair = 1e-5 * (at[n - 1] - at[0]) / (double)n;
+    for (size_t i = n; i-- > 1;)
+        at[i] += at[i] == at[i - 1] ? hair : 0;
+    if (source->batch->samples->len == 0)
+        json_append_text(source->batch->warnings, "%s has two values at %zu of its positions; both were kept",
+                         file_title(source->file), twins);
+}
+
 double *positions_parse(const char *field, const char *text, size_t n, const char *things, GError **error)
 {
     g_autofree char *listed = g_strdelimit(g_strdup(text), ":", ' ');

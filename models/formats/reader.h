@@ -32,6 +32,10 @@ void source_name_format(const Source *source, const char *format);
  * missing. `what` names the axis. */
 size_t *axis_sort(double *at, size_t n, const char *what, GError **error);
 
+/* Spectra that were stitched from several exposures, or digitised from paper, have two points at some positions. If
+ * under a quarter do, the second of each pair moves a hair on, with a warning. */
+void axis_part_twins(const Source *source, double *at, size_t n);
+
 /* The n positions in a field, which is a list or FIRST:STEP, for g_free. `things` says what the file has n of. */
 double *positions_parse(const char *field, const char *text, size_t n, const char *things, GError **error);
 

@@ -183,6 +183,7 @@ static bool read_samples(const Source *source, GError **error)
     }
     if (columns->len < 2 || g_array_index(columns, size_t, 0) != shape.axis)
         return fail(error, ERROR_INVALID, "it needs the axis in its first column, and values beside that");
+    axis_part_twins(source, at, n);
     return check_axis(shape, at, n, columns->len - 1, error) && read_spectra(shape, columns, at, source->batch, error);
 }
 

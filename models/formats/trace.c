@@ -34,6 +34,7 @@ void trace_free(Trace *trace)
 
 bool trace_keep(const Source *source, const Trace *trace, GError **error)
 {
+    axis_part_twins(source, trace->at, trace->n);
     Sample *sample = sample_new();
     sample->quantity = trace->quantity;
     g_ptr_array_add(source->batch->samples, sample);

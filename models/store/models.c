@@ -136,8 +136,8 @@ json_t *models_subjects(Store *store, const char *study, const char *id, GError 
         pool_query(store->pool,
                    "with recursive line (id) as (select $2::text collate \"C\" union select "
                    "card::json->>'recalibrates' from models join line using (id) where study = $1)"
-                   " select coalesce(json_object_agg(code, true), '{}') from subjects where study = $1 and id in"
-                   " (select subject from sample_findings join line on owner = line.id where study = $1)",
+                   " select coalesce(json_object_agg(code, true), '{}') from subjects where study = $1 and id = any"
+                   " (array(select subject from sample_findings where owner = any (array(select id from line))))",
                    FIELDS(field_text(study), field_text(id)), error);
     return rows ? rows_json(rows, 0, 0, error) : NULL;
 }

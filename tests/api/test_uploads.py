@@ -179,3 +179,12 @@ def test_differing_grids_are_unified_with_a_warning(admin):
     dataset = admin.dataset(files, independent="true")
     assert dataset["covers"] == {"shape": [49], "axis": [[902, 998]]}
     assert "keeps 902 to 998" in dataset["warnings"][0] and "1 samples were interpolated" in dataset["warnings"][1]
+
+
+def test_a_long_table_keeps_its_lines_and_quoted_line_ends(admin):
+    rows = [f'{k},"{"x" * 200}",{k},1' for k in range(12000)]
+    for note in "x", "x\n" * 45:
+        text = "\r\n".join(["sample,note,900,902", *rows, ""]).replace("x" * 90, note.ljust(90, "x"), 23000)
+        samples = admin.upload("/v1/inspect", text, 200, modality="spectrum")["samples"]
+        assert [sample["sum"] for sample in samples] == list(range(1, 12001))
+        assert "line 12002, column 4" in read(admin, text + "last,,1,oops", 422)["detail"]

@@ -1,6 +1,6 @@
 """Simulations of whether a model's claims hold on new subjects, on a fresh seed. Run after `make build`.
 
-    python3 tests/bench/trust.py intervals                    the AUC's interval and the permutation p, over 200 cohorts
+    python3 tests/bench/trust.py intervals [MODALITY ...]     the AUC's interval and the permutation p, over 200 cohorts
     python3 tests/bench/trust.py refusals [MODALITY ...]      how many ordinary and spoilt samples are indeterminate
     python3 tests/bench/trust.py calibration [MODALITY ...]   slope and conformal coverage; needs ../shared/peers
 """
@@ -24,11 +24,12 @@ SIZES = {"spectrum": 42, "eem": 115, "panel": 134, "expression": 90, "image": 6}
 TRAINING_REPLICATES = {"spectrum": 5, "image": 2}
 
 
-def intervals(client, folder, seed):
+def intervals(client, folder, seed, *wanted):
     """The true AUC is the final model's on 4,000 new subjects."""
     makers = {("spectrum", "ftir-biomarkers"): lambda s, n, effect, prefix: cohorts.spectra(s, n, n, 1, 0.6 * effect, prefix=prefix),
               ("panel", "panel-rfe"): lambda s, n, effect, prefix: cohorts.panel(s, n, effect, prefix=prefix)}
-    for ((modality, recipe), make), effect in ((maker, effect) for maker in makers.items() for effect in (1, 0)):
+    for ((modality, recipe), make), effect in ((maker, effect) for maker in makers.items() for effect in (1, 0)
+                                               if maker[0][0] in wanted or not wanted):
         population = client.dataset(make(seed, 2000, effect, "N").csv(), modality=modality)
         covered, small_p, truths = [], [], []
         for k in range(1, 201):

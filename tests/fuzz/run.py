@@ -62,8 +62,8 @@ def artifacts():
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "data") as server:
         client = Client(server, server.key())
         panels = client.dataset(panel.csv(), modality="panel")
-        learners = [{"modality": "panel", "steps": [{"step": "scale"}], "learner": {"learner": name}}
-                    for name in (own["learner"] for own in client.get("/v1/steps")["learners"])]
+        learners = [{"modality": "panel", "steps": [{"step": "scale"}], "learner": {"learner": own["name"]}}
+                    for own in client.get("/v1/steps")["items"] if own["kind"] == "learner"]
         for dataset, recipes in [(panels, ["panel-rfe", "panel-neighbours", "panel-staging", *learners]),
                                  (client.dataset(spectra.csv()), ["spectra-pls-da", "spectra-svm"]),
                                  (client.dataset(cubes.files(), modality="eem", parts={"samples": cubes.sheet()}), ["eem-tucker3-qda"])]:
