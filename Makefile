@@ -14,7 +14,7 @@ JOBS := $(shell nproc)
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libjansson-dev libmicrohttpd-dev libpq-dev libssl-dev \
 	libopenblas-pthread-dev liblapacke-dev libfftw3-dev libsvm-dev r-mathlib libcsv-dev libarchive-dev \
-	libtiff-dev libexpat1-dev zlib1g-dev libjs-chart.js postgresql
+	libtiff-dev libexpat1-dev libyaml-dev zlib1g-dev libjs-chart.js postgresql
 RUN_PACKAGES := curl jq
 BENCH_PACKAGES := python3 python3-requests python3-numpy python3-psycopg2
 TEST_PACKAGES := $(RUN_PACKAGES) libcriterion-dev python3 python3-pytest python3-requests python3-jsonschema \
@@ -88,7 +88,7 @@ C_FILES = $(sort $(shell find server handlers models tests -name '*.[ch]'))
 
 ifdef COMPILING
 OUT ?= build
-LIBRARIES := gio-2.0 jansson libmicrohttpd libpq libcrypto openblas lapacke fftw3 libRmath libarchive libtiff-4 expat zlib
+LIBRARIES := gio-2.0 jansson libmicrohttpd libpq libcrypto openblas lapacke fftw3 libRmath libarchive libtiff-4 expat yaml-0.1 zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wno-format-nonliteral -Wundef \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wvla -Werror
 SOURCE_FLAGS := -std=gnu17 -I. -D_GNU_SOURCE -DASSAYD_VERSION='"$(VERSION)"' \

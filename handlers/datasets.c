@@ -24,6 +24,7 @@ const Param append_params[] = {
 
 const Param inspect_params[] = {
     {"values", PARAM_FLAG, "Also give each sample's axes and values.", .fallback = "false"},
+    {"preview", PARAM_FLAG, "Give those of the first six samples, and images as thumbnails.", .fallback = "false"},
     COHORT_PARAMS,
     {0},
 };
@@ -36,7 +37,7 @@ static Upload upload_of(const Request *request)
 bool inspect_upload(const Request *request, Response *response, GError **error)
 {
     Upload upload = upload_of(request);
-    return respond(response, 200, intake_inspect(&upload, json_get_flag(request->fields, "values"), error));
+    return respond(response, 200, intake_inspect(&upload, error));
 }
 
 bool create_dataset(const Request *request, Response *response, GError **error)

@@ -4,7 +4,7 @@
 #include "handlers/exchange.h"
 
 /* site.c */
-Handler get_page, get_static_file, get_openapi, get_health, get_readiness;
+Handler get_page, get_static_file, get_openapi, get_openapi_json, get_health, get_readiness;
 
 /* keys.c */
 Handler get_study, list_keys, create_key, get_key, revoke_key;
@@ -18,7 +18,7 @@ extern const Param inspect_params[], dataset_params[], append_params[];
 Handler inspect_upload, create_dataset, append_samples, derive_dataset, list_datasets, get_dataset;
 
 /* catalogue.c */
-Handler list_recipes, list_steps;
+Handler list_recipes, list_steps, get_example;
 
 /* jobs.c */
 extern const Param job_list_params[];

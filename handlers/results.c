@@ -15,7 +15,8 @@ const Param scoring_params[] = {
 // clang-format off
 #define RESULT_FILTERS \
     {"subject", PARAM_TEXT, .help = "Only this subject's, by code or id."}, \
-    {"model", PARAM_TEXT, .help = "Only this model's, by id or name."}
+    {"model", PARAM_TEXT, .help = "Only this model's, by id or name."}, \
+    {"with", PARAM_TEXT, .help = "Only those from the same upload as the result with this id."}
 // clang-format on
 
 const Param result_filter_params[] = {RESULT_FILTERS, {0}};
@@ -64,8 +65,7 @@ static char *requested_subject(const Request *request)
 json_t *results_requested(const Request *request, Page page, GError **error)
 {
     g_autofree char *subject = requested_subject(request);
-    return results_list(request_store(request), request_study(request), subject,
-                        json_get_text(request->fields, "model"), page, error);
+    return results_list(request_store(request), request_study(request), subject, request->fields, page, error);
 }
 
 bool list_results(const Request *request, Response *response, GError **error)

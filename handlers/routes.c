@@ -33,6 +33,7 @@ const Route routes[] = {
     {"POST", "/v1/datasets/{id}/derive", ANALYSTS, derive_dataset, derivation_params, BODY_UPLOAD},
     {"GET", "/v1/recipes", EVERY_ROLE, list_recipes, NULL, BODY_NONE},
     {"GET", "/v1/steps", EVERY_ROLE, list_steps, NULL, BODY_NONE},
+    {"GET", "/v1/examples/{id}", EVERY_ROLE, get_example, NULL, BODY_NONE},
 
     {"POST", "/v1/models", ANALYSTS, train_model, NULL, BODY_JSON},
     {"GET", "/v1/models", EVERY_ROLE, list_models, model_list_params, BODY_NONE},
@@ -83,6 +84,7 @@ const Route routes[] = {
     {"GET", "/", OPEN, get_page, NULL, BODY_NONE},
     {"GET", "/static/{id}", OPEN, get_static_file, NULL, BODY_NONE},
     {"GET", "/openapi.yaml", OPEN, get_openapi, NULL, BODY_NONE},
+    {"GET", "/openapi.json", OPEN, get_openapi_json, NULL, BODY_NONE},
     {"GET", "/healthz", OPEN, get_health, NULL, BODY_NONE},
     {"GET", "/readyz", OPEN, get_readiness, NULL, BODY_NONE},
     {0},

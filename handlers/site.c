@@ -1,6 +1,7 @@
 /* What needs no key: the page, the API's description and the probes. */
 #include "handlers/handlers.h"
 #include "models/base/assets.h"
+#include "models/formats/yaml.h"
 
 static const struct {
     const char *extension, *type;
@@ -37,6 +38,12 @@ bool get_static_file(const Request *request, Response *response, GError **error)
 bool get_openapi(const Request *request UNUSED, Response *response, GError **error)
 {
     return send_asset("openapi/openapi.yaml", response, error);
+}
+
+bool get_openapi_json(const Request *request UNUSED, Response *response, GError **error)
+{
+    g_autoptr(GBytes) text = asset_read("openapi/openapi.yaml");
+    return respond(response, 200, yaml_to_json(text, error));
 }
 
 bool get_health(const Request *request UNUSED, Response *response, GError **error UNUSED)

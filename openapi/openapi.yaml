@@ -124,6 +124,7 @@ paths:
       parameters:
         - {name: subject, in: query, description: 'Only those of this subject, by code or id.', schema: {type: string}}
         - {name: model, in: query, description: 'Only those of this model, by id or name.', schema: {type: string}}
+        - {name: with, in: query, description: 'Only those from the same upload as the result with this id.', schema: {type: string}}
         - $ref: '#/components/parameters/limit'
         - $ref: '#/components/parameters/cursor'
         - $ref: '#/components/parameters/sort'
@@ -145,6 +146,7 @@ paths:
       parameters:
         - {name: subject, in: query, description: 'By code or id.', schema: {type: string}}
         - {name: model, in: query, description: 'By id or name.', schema: {type: string}}
+        - {name: with, in: query, description: 'Only those from the same upload as the result with this id.', schema: {type: string}}
       responses:
         '200':
           description: The file.
@@ -198,6 +200,7 @@ paths:
       parameters:
         - $ref: '#/components/parameters/modality'
         - {name: values, in: query, description: 'Also give the axes and values.', schema: {type: boolean}}
+        - {name: preview, in: query, description: 'Give those of the first six samples, and images as thumbnails.', schema: {type: boolean}}
         - $ref: '#/components/parameters/name'
         - $ref: '#/components/parameters/independent'
         - $ref: '#/components/parameters/fields'
@@ -342,6 +345,19 @@ paths:
               schema:
                 $ref: '#/components/schemas/Page'
                 properties: {items: {items: {$ref: '#/components/schemas/Recipe'}}}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/examples/{id}:
+    get:
+      operationId: getExample
+      tags: [Scoring]
+      summary: 'A synthetic case of the modality that {id} names, which the demo''s models can score'
+      x-roles: [admin, analyst, submitter, auditor]
+      parameters:
+        - $ref: '#/components/parameters/id'
+      responses:
+        '200':
+          description: The file.
+          content: {application/octet-stream: {schema: {}}}
         default: {$ref: '#/components/responses/Problem'}
   /v1/steps:
     get:
@@ -1013,6 +1029,17 @@ paths:
           description: The file.
           content: {application/yaml: {schema: {type: string}}}
         default: {$ref: '#/components/responses/Problem'}
+  /openapi.json:
+    get:
+      operationId: getOpenApiAsJson
+      tags: [Site]
+      summary: This file as JSON
+      security: []
+      responses:
+        '200':
+          description: The file.
+          content: {application/json: {schema: {type: object}}}
+        default: {$ref: '#/components/responses/Problem'}
   /healthz:
     get:
       operationId: getHealth
@@ -1319,7 +1346,7 @@ components:
         date_order: {enum: [dmy, mdy], description: The order of dates such as 01/02/2024.}
         rows: {enum: [emission, excitation, genes, features, samples], description: 'What the rows of a matrix are; the emission, or genes.'}
         excitation: {type: string, description: 'Of an EEM''s scans, where its file has none: a list, or FIRST:STEP.'}
-        worksheet: {type: string, description: 'Which sheet of a workbook; for several workbooks, their sheets with / between.'}
+        worksheet: {type: string, description: 'Which sheet of a workbook; after a /, that of the sample sheet''s.'}
         covariates: {type: string, description: 'Columns of a panel that describe the samples, with commas between them.'}
         label_from: {type: string, description: 'The covariate, such as a GEO characteristic, that holds the label.'}
         wavelengths: {type: string, description: 'Of the channels of an image, as a list or as FIRST:STEP.'}
@@ -1412,7 +1439,7 @@ components:
               subject: {type: [string, 'null']}
               label: {type: [string, 'null']}
               covariates: {$ref: '#/components/schemas/Attributes'}
-              unit: {enum: [absorbance, transmittance, reflectance, single beam], description: As a spectrum's file gives it.}
+              unit: {enum: [absorbance, transmittance, reflectance, single beam, percent transmittance], description: As a spectrum's file gives it.}
               shape: {type: array, items: {type: integer}}
               sum: {$ref: '#/components/schemas/Figure'}
               axis: {$ref: '#/components/schemas/Figures', description: Ascending.}
@@ -1421,6 +1448,7 @@ components:
               features: {$ref: '#/components/schemas/Texts'}
               wavelengths: {$ref: '#/components/schemas/Figures'}
               fields_of_view: {type: integer, description: '`shape` and `values` are those of the first.'}
+              thumbnail: {type: array, description: 'The sum of the channels, at up to 128 by 128 pixels.'}
               mean_spectrum: {$ref: '#/components/schemas/Figures'}
               values: {type: [array, 'null'], description: 'For images by row, column and channel; null past 4 million values.'}
               blank: {type: string, description: The one that belongs to this sample.}
@@ -1800,11 +1828,12 @@ components:
         model: {$ref: '#/components/schemas/ModelIdentity'}
         score: {$ref: '#/components/schemas/Figure', description: The output of the learner.}
         probability: {$ref: '#/components/schemas/Figure', description: 'Of the positive class, at `prevalence`.'}
+        positive: {type: string, description: That class.}
         threshold: {type: number, description: The probability from which that class is called.}
         prevalence: {$ref: '#/components/schemas/Figure'}
         conformal:
           type: object
-          description: The classes that remain plausible. It is ambiguous unless there is exactly one.
+          description: The classes that remain plausible. It is ambiguous unless that is the call alone.
           required: [coverage, set, ambiguous]
           properties: {coverage: {type: number}, set: {$ref: '#/components/schemas/Texts'}, ambiguous: {type: boolean}}
         scores: {$ref: '#/components/schemas/NamedFigures', description: For more than two classes.}
@@ -1826,7 +1855,7 @@ components:
             additionalProperties: false
             required: [code, detail]
             properties:
-              code: {enum: [interpolated, from-transmittance, replicates-assumed, candidate-model, missing-values, too-much-missing, clipped,
+              code: {enum: [interpolated, from-transmittance, chance-model, replicates-assumed, candidate-model, missing-values, too-much-missing, clipped,
                             strong-absorbance, unlike-training, unknown-batch, zero-value, undefined-ratio, no-merit,
                             too-few-kernels, replicates-disagree, training-subject, control-failed]}
               detail: {type: string}

@@ -9,7 +9,6 @@
 
 typedef struct {
     const char *name, *modality, *recipe;
-    GPtrArray *(*synthesise)(Synthesis synthesis);
     size_t controls, cases, replicates;
     const char *request; /* more of it, as JSON */
 } Showpiece;
@@ -17,13 +16,13 @@ typedef struct {
 #define PERMUTED "{\"validation\": {\"permutations\": 19}}"
 
 static const Showpiece showpieces[] = {
-    {"synthetic-ftir", "spectrum", "ftir-biomarkers", synthetic_spectra, 40, 45, 3, PERMUTED},
-    {"synthetic-eem", "eem", "eem-parafac-qda", synthetic_eems, 50, 40, 1, PERMUTED},
-    {"synthetic-panel", "panel", "panel-rfe", synthetic_panels, 60, 60, 1, PERMUTED},
-    {"synthetic-panel-neighbours", "panel", "panel-neighbours", synthetic_panels, 60, 60, 1, PERMUTED},
-    {"synthetic-panel-staging", "panel", "panel-staging", synthetic_panels, 60, 60, 1, "{}"},
-    {"synthetic-expression", "expression", "expression-svm", synthetic_expression, 45, 45, 1, PERMUTED},
-    {"synthetic-image", "image", "wavelet-kernel-scan", synthetic_images, 10, 10, 1,
+    {"synthetic-ftir", "spectrum", "ftir-biomarkers", 40, 45, 3, PERMUTED},
+    {"synthetic-eem", "eem", "eem-parafac-qda", 50, 40, 1, PERMUTED},
+    {"synthetic-panel", "panel", "panel-rfe", 60, 60, 1, PERMUTED},
+    {"synthetic-panel-neighbours", "panel", "panel-neighbours", 60, 60, 1, PERMUTED},
+    {"synthetic-panel-staging", "panel", "panel-staging", 60, 60, 1, "{}"},
+    {"synthetic-expression", "expression", "expression-svm", 45, 45, 1, PERMUTED},
+    {"synthetic-image", "image", "wavelet-kernel-scan", 10, 10, 1,
      "{\"set\": {\"kernel-map.wavelet\": \"cmor3.08-1.26\", \"kernel-map.power\": 0.5, \"kernel-map.rows\": 600, "
      "\"kernel-map.scales\": 12}}"},
 };
@@ -53,10 +52,10 @@ static bool write_examples(const Installation *installation, const Showpiece *pi
     g_autofree char *case_name = g_strconcat(piece->modality, "-case", NULL);
     g_autofree char *control_name = g_strconcat(piece->modality, "-control", NULL);
     return write_example(folder, cohort_name, g_ptr_array_ref(cohort), error) &&
-           write_example(folder, case_name, piece->synthesise((Synthesis){"synthetic-case-", 0, 1, 1, 2, 2, false}),
-                         error) &&
+           write_example(folder, case_name, synthetic_upload(piece->modality, SYNTHETIC_CASE), error) &&
            write_example(folder, control_name,
-                         piece->synthesise((Synthesis){"synthetic-control-", 1, 0, 1, 0, 3, false}), error);
+                         synthetic_upload(piece->modality, (Synthesis){"synthetic-control-", 1, 0, 1, 0, 3, false}),
+                         error);
 }
 
 static bool train(Store *store, Actor actor, const Showpiece *piece, const GPtrArray *cohort, GError **error)
@@ -91,8 +90,8 @@ bool demo_prepare(const Installation *installation, GError **error)
         if (json_array_size(found) > 0)
             continue;
         g_autofree char *prefix = g_strconcat("synthetic-", piece->modality, "-", NULL);
-        g_autoptr(GPtrArray) cohort =
-            piece->synthesise((Synthesis){prefix, piece->controls, piece->cases, piece->replicates, 1, 1, true});
+        g_autoptr(GPtrArray) cohort = synthetic_upload(
+            piece->modality, (Synthesis){prefix, piece->controls, piece->cases, piece->replicates, 1, 1, true});
         if (!write_examples(installation, piece, cohort, error) ||
             !train(installation->store, (Actor){study, "operator"}, piece, cohort, error))
             return false;

@@ -76,8 +76,9 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, Exchange
     MHD_add_response_header(reply, "Cache-Control", "no-store");
     MHD_add_response_header(reply, "X-Content-Type-Options", "nosniff");
     if (!json_object_get(response->headers, "Content-Security-Policy"))
-        MHD_add_response_header(reply, "Content-Security-Policy",
-                                "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
+        MHD_add_response_header(
+            reply, "Content-Security-Policy",
+            "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (response->headers, name, value)

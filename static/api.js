@@ -1,132 +1,111 @@
-/** Calls to the public API. */
+/** Calls to the public API, and whose key makes them. */
+
+/** @typedef {import("./records.js").Loose} Loose */
+
+/** @type {{key: string, study: ?{name: string, signer: string, key: {id: string, role: string}}, specification: Loose}} */
+export const session = { key: "", study: null, specification: {} };
 
 /**
- * @typedef {{value: ?number, low: ?number, high: ?number}} Estimate
- * @typedef {"auc" | "sensitivity" | "specificity" | "ppv" | "npv" | "accuracy" | "brier" | "r" | "r_squared" | "rmse" | "mae"} Figure
- * @typedef {{name: string, version: number}} ModelIdentity
- * @typedef {Record<string, number>} Counts
- * @typedef {object} Curves
- * @property {number} [n_subjects]
- * @property {?number} [permutation_p]
- * @property {Record<string, number | Counts>} [confusion]
- * @property {Record<string, Merit>} [per_class]
- * @property {{false_positive_rate: number[], sensitivity: number[]}} [roc]
- * @property {{slope: Estimate, intercept: Estimate, curve: {predicted: number, observed: Estimate}[]}} [calibration]
- * @property {{average_precision: ?number, recall: number[], precision: number[]}} [precision_recall]
- * @property {{threshold: number[], net_benefit: number[], treat_all: number[]}} [decision_curve]
- * @typedef {Curves & Partial<Record<Figure, Estimate>>} Merit
- */
-
-/**
- * @typedef {{feature?: string, symbol?: string, value?: ?number, band?: number[], excitation?: number[], emission?: number[],
- *   excitation_peak?: number, emission_peak?: number, z: ?number, contribution: number}} Reason
- * @typedef {{material: string, samples: string[], score: ?number, passed: boolean, reason: ?string}} Control
- * @typedef {object} Result
- * @property {string} id
- * @property {string} created_at
- * @property {string} subject
- * @property {string[]} samples
- * @property {string} [visit]
- * @property {string} [collected_at]
- * @property {string} [batch]
- * @property {ModelIdentity} model
- * @property {?number} probability
- * @property {Record<string, number>} [probabilities]
- * @property {number} [threshold]
- * @property {?number} [prevalence]
- * @property {{coverage: number, set: string[]}} [conformal]
- * @property {?string} call
- * @property {?number} [prediction]
- * @property {{low: ?number, high: ?number}} [interval]
- * @property {{code: string, detail: string}[]} flags
- * @property {{replicate_spread?: ?number, explanation?: Reason[]}} details
- * @property {Merit} merit
- * @typedef {{results: Result[], controls: Control[], skipped: {model: ModelIdentity, detail: string}[], warnings: string[]}} Scored
- */
-
-/**
- * @typedef {{step?: string, learner?: string}} Method
- * @typedef {{method: "k-fold" | "hold-out" | "leave-one-out", folds: number, repeats: number, test_fraction: number,
- *   permutations: number, calibration: string, group_by?: string}} Validation
- * @typedef {{n_subjects: number, n_specimens: number, specimens_left_out: number, classes: Counts, labels_left_out: Counts}} Cohort
- * @typedef {{variable: string, groups?: Record<string, {mean: ?number, sd: ?number}>, counts?: Record<string, Counts>}
- *   & Partial<Record<"fisher" | "mann_whitney" | "kruskal_wallis", {p: ?number}>>} Characteristic
- * @typedef {object} Findings
- * @property {{score?: ?number, class?: string, target?: number}[]} samples
- * @property {number} [n_outliers]
- * @property {Control[]} [controls]
- * @property {Characteristic[]} [characteristics]
- * @property {{feature: string, share_of_folds: number}[]} [selected]
- * @property {{n_subjects: number, auc?: ?number, r_squared?: ?number}[]} [learning_curve]
- * @property {{covariate: string, groups: {group: string, merit: Merit}[]}[]} [subgroups]
- */
-
-/**
- * @typedef {object} Model
- * @property {string} id
- * @property {string} name
- * @property {number} version
- * @property {string} state
- * @property {string} created_at
- * @property {string} modality
- * @property {?string} dataset
- * @property {number} [seed]
- * @property {string} [software]
- * @property {{cohort?: string, artifact?: string}} [digests]
- * @property {ModelIdentity & {signer: string}} [imported]
- * @property {Record<string, string>} declared
- * @property {string[]} [classes]
- * @property {string} [positive]
- * @property {string} [negative]
- * @property {string} [target]
- * @property {Cohort} [cohort]
- * @property {{name?: string, replicates: string, steps: Method[], learner: Method, validation: Validation}} recipe
- * @property {object} [searched]
- * @property {object} [limits]
- * @property {{rule?: "probability" | "youden" | "sensitivity" | "specificity" | "boundary", probability: number, required?: number}} [threshold]
- * @property {?number} [prevalence]
- * @property {{coverage: number}} [conformal]
- * @property {Merit} merit
- * @property {Findings} findings
- * @property {string[]} warnings
- * @property {{state: string, from: string, until: ?string, actor: string, reason: ?string, override: boolean}[]} history
- */
-
-/**
- * @typedef {{created_at: string, dataset: string, cohort: Cohort, n_indeterminate: number, merit: Merit, coverage?: Estimate,
- *   comparison?: {auc: ?number, other_auc: ?number, p: ?number, other: ModelIdentity}, warnings: string[]}} Evaluation
- * @typedef {{sample: string, axis: number[], values: number[]}} Spectrum
- */
-
-/**
- * Throws the server's own words where it refuses.
+ * @param {string} method
  * @param {string} path
- * @param {string} key
- * @param {FormData} form
+ * @param {{body?: object, wait?: number, progress?: (share: number) => void}} options
+ * @returns {Promise<XMLHttpRequest>} A refusal is thrown in the server's own words.
  */
-async function post(path, key, form) {
-  const reply = await fetch(path, { method: "POST", headers: { Authorization: `Bearer ${key}` }, body: form });
-  const body = await reply.json();
-  if (!reply.ok) {
-    throw new Error(body.detail);
+function send(method, path, { body, wait, progress } = {}) {
+  const request = new XMLHttpRequest(); // fetch tells nothing of an upload's progress
+  request.open(method, path.slice(1));
+  request.responseType = "blob";
+  const json = body && !(body instanceof FormData);
+  Object.entries({ Authorization: session.key && `Bearer ${session.key}`, "Content-Type": json && "application/json", Prefer: wait && `wait=${wait}` })
+    .forEach(([name, value]) => value && request.setRequestHeader(name, value));
+  if (progress) {
+    request.upload.onprogress = ({ loaded, total }) => progress(loaded / total);
   }
-  return body;
+  return new Promise((resolve, reject) => {
+    request.onerror = () => reject(new Error("The server could not be reached, or a file could not be read."));
+    request.onload = async () => {
+      if (request.status < 400) {
+        resolve(request);
+      } else {
+        const explained = request.getResponseHeader("Content-Type")?.includes("json");
+        reject(new Error(explained ? JSON.parse(await request.response.text()).detail : `The server answered ${request.status}.`));
+      }
+    };
+    request.send(json ? JSON.stringify(body) : /** @type {FormData | undefined} */ (body));
+  });
+}
+
+/** @type {(...request: Parameters<typeof send>) => Promise<any>} */
+export const call = async (...request) => JSON.parse(await (await send(...request)).response.text());
+
+/**
+ * Leaves out what is empty.
+ * @param {string} path
+ * @param {Loose} query
+ */
+export const withQuery = (path, query) => `${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`;
+
+export const get = (/** @type {string} */ path, query = {}) => call("GET", withQuery(path, query));
+
+/**
+ * Every item of a list, the newest first.
+ * @param {string} path
+ * @returns {Promise<any[]>}
+ */
+export async function getAll(path, query = {}) {
+  /** @type {any[]} */
+  const items = [];
+  for (let page = { items: [], next: "" }; page.next !== null;) {
+    page = await get(path, { ...query, sort: "newest", limit: 1000, cursor: page.next });
+    items.push(...page.items);
+  }
+  return items;
+}
+
+/** What a route sends, under the name that it gives it or under another. */
+export async function getFile(/** @type {string} */ path, name = "") {
+  const request = await send("GET", path);
+  const [, plain = "download", escaped = ""] = /filename="(.*?)"(?:.*''(.*))?/.exec(request.getResponseHeader("Content-Disposition") ?? "") ?? [];
+  return new File([request.response], name || decodeURIComponent(escaped) || plain);
+}
+
+/** @type {(...file: Parameters<typeof getFile>) => Promise<void>} */
+export async function download(...request) {
+  const file = await getFile(...request);
+  const address = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href: address, download: file.name }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 60000);
+}
+
+/** Whether the key's role reaches a route, such as "GET /v1/keys". */
+export function may(/** @type {string} */ route) {
+  const [method, path] = route.split(" ");
+  return Boolean(session.specification.paths[path][method.toLowerCase()]["x-roles"].includes(session.study?.key.role));
 }
 
 /**
- * @param {string} key
- * @param {FormData} form
- * @returns {Promise<Scored>}
+ * A node of the OpenAPI file with what it refers to, and the properties of all its parts.
+ * @param {Loose} node
+ * @returns {Loose}
  */
-export function scoreSpectra(key, form) {
-  return post("v1/spectra", key, form);
+export function resolved({ $ref, allOf = [], ...own }) {
+  const referred = $ref && $ref.split("/").slice(1).reduce((/** @type {Loose} */ at, /** @type {string} */ name) => at[name], session.specification);
+  const parts = [...[referred ?? [], allOf].flat().map(resolved), own];
+  return Object.assign({}, ...parts, { properties: Object.assign({}, ...parts.map(({ properties }) => properties)) });
 }
 
-/**
- * @param {string} key
- * @param {FormData} form
- * @returns {Promise<Spectrum[]>}
- */
-export async function readSpectra(key, form) {
-  return (await post("v1/inspect?modality=spectrum&values=true", key, form)).samples;
+export function signOut() {
+  Object.assign(session, { key: "", study: null });
+  sessionStorage.removeItem("key");
+}
+
+export async function signIn(/** @type {string} */ key) {
+  session.key = encodeURIComponent(key);
+  session.study = await get("/v1/study");
+  sessionStorage.setItem("key", key);
+}
+
+export async function start() {
+  const key = sessionStorage.getItem("key");
+  [session.specification] = await Promise.all([get("/openapi.json"), key && signIn(key).catch(signOut)]);
 }

@@ -3,7 +3,8 @@
 /** @typedef {Node | string | null | undefined | false} Child */
 
 /**
- * @param {string} tag
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
  * @param {string} className
  * @param {...Child} children
  */
@@ -14,8 +15,14 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+/** The server puts the names of fields between backticks. */
+export const inCode = (/** @type {string} */ text) => text.split("`").map((piece, k) => (k % 2 ? element("code", "", piece) : piece));
+
 /** @param {string} text */
-export const note = (text) => element("p", "flag", text);
+export const note = (text) => element("p", "flag", ...inCode(text));
+
+/** @type {(view: string, text: Child) => HTMLAnchorElement} */
+export const link = (view, text) => Object.assign(element("a", "", text), { href: `#/${view}` });
 
 /** @param {...Child} children */
 export const paragraph = (...children) => element("p", "", ...children);
@@ -35,11 +42,11 @@ export function facts(pairs) {
 }
 
 /**
- * @param {string[]} headings
+ * @param {Child[]} headings
  * @param {Child[][]} rows
  */
 export function table(headings, rows) {
-  const line = (/** @type {string} */ tag, /** @type {Child[]} */ cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
+  const line = (/** @type {"th" | "td"} */ tag, /** @type {Child[]} */ cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
   return element("table", "", element("thead", "", line("th", headings)), element("tbody", "", ...rows.map((cells) => line("td", cells))));
 }
 
@@ -50,12 +57,17 @@ export const rounded = (figure) => (typeof figure === "number" ? figure.toFixed(
  * Three significant digits.
  * @param {?number} [figure]
  */
-export const brief = (figure) => (typeof figure === "number" ? String(Number(figure.toPrecision(3))) : "missing");
+export function brief(figure) {
+  if (typeof figure !== "number") {
+    return "missing";
+  }
+  return figure !== 0 && (Math.abs(figure) < 1e-4 || Math.abs(figure) >= 1e7) ? figure.toExponential(1) : String(Number(figure.toPrecision(3)));
+}
 
 /** @param {number} share */
 export const percent = (share) => `${brief(100 * share)}%`;
 
-/** @param {import("./api.js").Estimate} estimate */
+/** @param {import("./records.js").Estimate} estimate */
 export const withInterval = ({ value, low, high }) => `${rounded(value)} (95% interval ${rounded(low)} to ${rounded(high)})`;
 
 /** @param {?string} time */

@@ -2,9 +2,9 @@
 import { brief, element, rounded, table } from "./dom.js";
 import { plotSeries, plotted, zipped } from "./plot.js";
 
-/** @typedef {import("./api.js").Merit} Merit */
+/** @typedef {import("./records.js").Merit} Merit */
 
-/** @type {[import("./api.js").Figure, string][]} */
+/** @type {[import("./records.js").Figure, string][]} */
 export const FIGURES = [
   ["auc", "AUC"],
   ["sensitivity", "Sensitivity"],
@@ -19,7 +19,7 @@ export const FIGURES = [
   ["mae", "MAE"],
 ];
 
-/** @param {import("./api.js").Estimate} [estimate] */
+/** @param {import("./records.js").Estimate} [estimate] */
 export const bracketed = (estimate) => (estimate ? `${rounded(estimate.value)} (${rounded(estimate.low)} to ${rounded(estimate.high)})` : "");
 
 /** @param {Merit} merit */

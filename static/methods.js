@@ -1,9 +1,9 @@
 /** A model's methods, as a paragraph for a paper. */
 import { brief, percent, rounded } from "./dom.js";
 
-/** @typedef {import("./api.js").Model} Model */
+/** @typedef {import("./records.js").Model} Model */
 
-/** @param {import("./api.js").Method} method */
+/** @param {import("./records.js").Method} method */
 export const methodName = ({ step, learner }) => step ?? learner ?? "";
 
 /** @param {Model} model */

@@ -2,9 +2,9 @@
 import { brief, element, facts, minute, note, paragraph, percent, rounded, section, table } from "./dom.js";
 import { bracketed, diagonal, meritPlots, meritTables } from "./merit.js";
 import { methodName, methodsParagraph, thresholdText, validationText } from "./methods.js";
-import { plotSeries, plotted, zipped } from "./plot.js";
+import { binned, plotSeries, plotted, zipped } from "./plot.js";
 
-/** @typedef {import("./api.js").Model} Model */
+/** @typedef {import("./records.js").Model} Model */
 
 const FOR_THE_INVESTIGATOR = [
   "The purpose, the intended users and population, and why this sample size",
@@ -20,7 +20,7 @@ const UNIVARIABLE_STEPS = ["select", "top-differences"];
 const listed = (values) => Object.entries(values).map(([name, value]) => `${name} ${typeof value === "object" ? JSON.stringify(value) : value}`).join(", ");
 
 /** @param {Model} model */
-function summarySection(model) {
+export function summarySection(model) {
   const { imported, prevalence, conformal } = model;
   return section("Summary", facts([
     ["Predicts", model.target ?? (model.positive ? `${model.positive}, against ${model.negative}` : model.classes?.join(", "))],
@@ -33,7 +33,7 @@ function summarySection(model) {
   ]), ...model.warnings.map(note));
 }
 
-/** @param {import("./api.js").Characteristic} characteristic */
+/** @param {import("./records.js").Characteristic} characteristic */
 function characteristicRow({ variable, groups, counts, mann_whitney, kruskal_wallis, fisher }) {
   const cells = counts ? Object.values(counts).map((levels) => Object.entries(levels).map(([level, n]) => `${level}: ${n}`).join(", "))
     : Object.values(groups ?? {}).map(({ mean, sd }) => `${brief(mean)} (SD ${brief(sd)})`);
@@ -41,10 +41,10 @@ function characteristicRow({ variable, groups, counts, mann_whitney, kruskal_wal
 }
 
 /** @param {Model} model */
-function cohortSection({ cohort, classes = [], findings: { characteristics = [], n_outliers } }) {
+export function cohortSection({ cohort, classes = [], findings: { characteristics = [], n_outliers } }) {
   return cohort && section("Cohort", facts([
     ["In the dataset", `${cohort.n_specimens + cohort.specimens_left_out} specimens, after any that were excluded by name`],
-    ["Left out", `${cohort.specimens_left_out}, as controls, later visits, or for another label or none`],
+    ["Left out", `${cohort.specimens_left_out}, as QC runs, later visits, or for another label or none`],
     ["Other labels", listed(cohort.labels_left_out)],
     ["Analysed", `${cohort.n_specimens} specimens of ${cohort.n_subjects} subjects: ${listed(cohort.classes)}`],
     ["Outliers", n_outliers ? `${n_outliers}, which stayed in` : null],
@@ -52,13 +52,14 @@ function cohortSection({ cohort, classes = [], findings: { characteristics = [],
 }
 
 /** @param {Model} model */
-function recipeSection({ recipe, findings: { selected } }) {
+export function recipeSection({ recipe, searched, findings: { selected } }) {
   const rows = [...recipe.steps, recipe.learner].map((method) => {
     const settings = Object.fromEntries(Object.entries(method).filter(([name]) => name !== "step" && name !== "learner"));
     return [methodName(method), listed(settings)];
   });
   const kept = selected?.slice(0, 30).map(({ feature, share_of_folds }) => `${feature} (${percent(share_of_folds)})`).join(", ");
   return section(`Recipe${recipe.name ? `: ${recipe.name}` : ""}`, table(["Step", "Settings"], rows),
+    searched && paragraph("Some of these were chosen by a search, which each fold repeated."),
     selected && paragraph(`${selected.length} features were selected. With the share of folds that chose each: ${kept}${selected.length > 30 ? ", ..." : "."}`),
     recipe.steps.some((step) => UNIVARIABLE_STEPS.includes(methodName(step))) && paragraph("Features were screened one at a time, within each fold."));
 }
@@ -68,13 +69,13 @@ function scoresPlot({ target, classes = [], findings: { samples } }) {
   const scores = samples.map(({ score }) => score ?? null);
   if (target) {
     const actual = samples.map((found) => found.target ?? 0).sort((a, b) => a - b);
-    return samples.length > 0 && plotted("Out-of-fold predictions", (canvas) => plotSeries(canvas, { title: `Actual ${target}` }, { title: "Predicted" }, [
+    return samples.length > 0 && plotted("Predicted against actual, out of fold", (canvas) => plotSeries(canvas, { title: `Actual ${target}` }, { title: "Predicted" }, [
       { label: "Specimens", kind: "dots", points: zipped(samples.map((found) => found.target ?? null), scores) },
       diagonal("Ideal", actual[0], actual[actual.length - 1]),
     ]));
   }
   return samples.length > 0 && classes.length === 2 && plotted("Each specimen's out-of-fold score", (canvas) =>
-    plotSeries(canvas, { title: "Score" }, { title: "Share of its class below", min: 0, max: 1 }, classes.map((label) => {
+    plotSeries(canvas, { title: "Score" }, { title: "Share of its class below", min: 0, max: 1 }, [...classes].sort().map((label) => {
       const own = samples.flatMap((found) => (found.class === label ? found.score ?? [] : [])).sort((a, b) => a - b);
       return { label, kind: "dots", points: own.map((x, rank) => ({ x, y: (rank + 0.5) / own.length })) };
     })));
@@ -88,15 +89,23 @@ function learningPlot({ target, findings: { learning_curve: curve = [] } }) {
 }
 
 /** @param {Model} model */
-function controlsPlot({ findings: { controls = [] } }) {
+function nullPlot({ merit, findings: { permutation_aucs: aucs, permutation_r_squared: squares } }) {
+  const shuffled = (aucs ?? squares ?? []).filter((value) => value !== null);
+  return shuffled.length > 0 && plotted(`On shuffled labels; p = ${brief(merit.permutation_p)}`, (canvas) => plotSeries(canvas,
+    aucs ? { title: "AUC", min: 0, max: 1 } : { title: "R squared" }, { title: "Shuffles", min: 0 },
+    binned("Shuffled", shuffled, "True labels", (merit.auc ?? merit.r_squared)?.value ?? 0)));
+}
+
+/** @param {import("./records.js").Control[]} controls */
+export function controlsPlot(controls = []) {
   const materials = [...new Set(controls.map(({ material }) => material))];
-  return controls.length > 0 && plotted(`Controls in the dataset; ${controls.filter(({ passed }) => !passed).length} failed`, (canvas) =>
+  return controls.length > 0 && plotted(`Controls; ${controls.filter(({ passed }) => !passed).length} failed`, (canvas) =>
     plotSeries(canvas, { title: "Run, in the order of the batches" }, { title: "Score" }, materials.map((label) => (
       { label, kind: "both", points: controls.flatMap(({ material, score }, run) => (material === label ? { x: run + 1, y: score } : [])) }))));
 }
 
 /** @param {Model} model */
-function meritSection(model) {
+export function meritSection(model) {
   const { merit, classes = [], findings: { subgroups = [] } } = model;
   if (!merit.n_subjects) {
     return section("Merit", paragraph("This model has not been measured on subjects that it never saw in its training."));
@@ -104,15 +113,15 @@ function meritSection(model) {
   const groups = subgroups.flatMap(({ covariate, groups: levels }) => levels.map(({ group, merit: own }) => (
     [`${covariate} ${group}`, String(own.n_subjects), ...[own.auc, own.sensitivity, own.specificity].map(bracketed)])));
   return section("Merit", paragraph(`On ${merit.n_subjects} subjects, out of fold: ${validationText(model)}.`), meritTables(merit, classes),
-    element("div", "pair", ...meritPlots(merit, classes), scoresPlot(model), learningPlot(model), controlsPlot(model)),
+    element("div", "pair", ...meritPlots(merit, classes), scoresPlot(model), nullPlot(model), learningPlot(model), controlsPlot(model.findings.controls)),
     groups.length > 0 && table(["Subgroup (exploratory)", "Subjects", "AUC", "Sensitivity", "Specificity"], groups));
 }
 
 /**
- * @param {import("./api.js").Evaluation} evaluation
+ * @param {import("./records.js").Evaluation} evaluation
  * @param {string[]} classes
  */
-function evaluationSection({ created_at, dataset, cohort, n_indeterminate, merit, coverage, comparison, warnings }, classes) {
+export function evaluationSection({ created_at, dataset, cohort, n_indeterminate, merit, coverage, comparison, warnings }, classes) {
   return section(`External validation, ${minute(created_at)}`, ...warnings.map(note), facts([
     ["Dataset", dataset],
     ["Subjects", `${listed(cohort.classes)}; ${n_indeterminate} of ${cohort.n_specimens} specimens indeterminate`],
@@ -123,7 +132,7 @@ function evaluationSection({ created_at, dataset, cohort, n_indeterminate, merit
 }
 
 /** @param {Model} model */
-function provenanceSection({ id, dataset, seed, digests, software, created_at, history }) {
+export function provenanceSection({ id, dataset, seed, digests, software, created_at, history }) {
   const changes = history.map(({ state, from, until, actor, reason, override }) => (
     [`${state}${override ? ", by override" : ""}`, minute(from), minute(until), actor, reason]));
   return section("Reproducing it", facts([
@@ -138,7 +147,7 @@ function provenanceSection({ id, dataset, seed, digests, software, created_at, h
 
 /**
  * @param {Model} model
- * @param {import("./api.js").Evaluation[]} evaluations
+ * @param {import("./records.js").Evaluation[]} evaluations
  */
 export function describeModel(model, evaluations) {
   return element("div", "", summarySection(model), cohortSection(model), meritSection(model),

@@ -1,9 +1,9 @@
-/** Results as elements. */
-import { brief, element, facts, minute, note, percent, rounded, withInterval } from "./dom.js";
-import { FIGURES } from "./merit.js";
+/** A result as elements. */
+import { brief, element, facts, minute, note, paragraph, percent, rounded, withInterval } from "./dom.js";
+import { FIGURES, bracketed } from "./merit.js";
 import { plotBars, plotted } from "./plot.js";
 
-/** @param {import("./api.js").Reason} reason */
+/** @param {import("./records.js").Reason} reason */
 function reasonLabel({ feature, symbol, value, band, excitation, emission, excitation_peak, emission_peak, z }) {
   const range = (/** @type {number[]} */ ends) => ends.map(Math.round).join(" to ");
   const place = band ? range(band) : excitation && emission ? `Ex ${range(excitation)}, Em ${range(emission)} nm` : symbol || feature;
@@ -11,63 +11,81 @@ function reasonLabel({ feature, symbol, value, band, excitation, emission, excit
   return `${place}${peak}: ${feature ? `${brief(value)}, ` : ""}${(z ?? 0) > 0 ? "+" : ""}${z?.toFixed(1)} SD`;
 }
 
-/** @param {import("./api.js").Result} result */
+/** @param {import("./records.js").Result} result */
 function explanationPlot({ details: { explanation = [] } }) {
   const bars = explanation.map((reason) => ({ label: reasonLabel(reason), value: reason.contribution }));
   return bars.length > 0 && plotted("What moved the score most, with its distance from the training mean",
     (canvas) => plotBars(canvas, "Change in the score", bars));
 }
 
-/** @param {import("./api.js").Result} result */
-function probabilityText({ probability, threshold, prevalence, probabilities }) {
+/** @param {import("./records.js").Result} result */
+function probabilityText({ probability, positive = "the class that the model detects", threshold, prevalence, probabilities }) {
   if (probabilities) {
     return Object.entries(probabilities).map(([name, chance]) => `${name} ${rounded(chance)}`).join(", ");
   }
   const assumed = prevalence ? `, at a prevalence of ${percent(prevalence)}` : "";
-  return probability !== null && `${rounded(probability)} for the class that the model detects${assumed}; it is called from ${rounded(threshold)}`;
+  return probability !== null && `${rounded(probability)} of ${positive}${assumed}; that is called from ${rounded(threshold)}`;
 }
 
-/** @param {import("./api.js").Result} result */
+/** @param {import("./records.js").Result} result */
 function plausibleText({ conformal }) {
   return conformal && `${conformal.set.join(" or ") || "Typical of no class"}. The true class is in this set for ${percent(conformal.coverage)} of subjects.`;
 }
 
-/** @param {import("./api.js").Result} result */
+/** @param {import("./records.js").Result} result */
+function probabilityScale({ probability, threshold }) {
+  if (probability === null || threshold === undefined) {
+    return null;
+  }
+  const mark = (/** @type {string} */ kind, /** @type {number} */ at, /** @type {string} */ text) => {
+    const made = element("span", kind, element("span", "", text));
+    made.style.setProperty("--at", String(at));
+    return made;
+  };
+  const scale = element("div", "scale", mark("from", threshold, `Threshold ${rounded(threshold)}`), mark("here", probability, rounded(probability)));
+  scale.setAttribute("role", "img");
+  scale.setAttribute("aria-label", `Probability ${rounded(probability)} on a scale of 0 to 1, with the threshold at ${rounded(threshold)}`);
+  return scale;
+}
+
+/** @param {import("./records.js").Merit} merit */
+function meritInWords({ n_subjects, sensitivity, specificity, accuracy, rmse }) {
+  const of100 = (/** @type {import("./records.js").Estimate} */ { value, low, high }) => {
+    const [count, least, most] = [value, low, high].map((share) => Math.round(100 * (share ?? 0)));
+    return `${count} in 100 (likely ${least} to ${most})`;
+  };
+  const did = sensitivity && specificity ? `found ${of100(sensitivity)} of those with the condition, and cleared ${of100(specificity)} of those without`
+    : accuracy ? `called ${of100(accuracy)} correctly` : `was typically off by ${brief(rmse?.value)}`;
+  return n_subjects ? `Tested on ${n_subjects} subjects that it had not seen, this model ${did}.` : "This model has not been tested on new subjects.";
+}
+
+/** @param {import("./records.js").Result} result */
+function pictures({ details: { pictures: sources = [] } }) {
+  const alt = "A pixel for each kernel: amber in the model's region, grey outside it, black where masked";
+  return sources.length > 0 && element("figure", "", element("figcaption", "", alt),
+    ...sources.map((src) => Object.assign(element("img", "kernels"), { src, alt })));
+}
+
+/** @param {import("./records.js").Result} result */
 export function describeResult(result) {
   const { merit, model, interval, details, prediction = null } = result;
-  const validated = merit.n_subjects ? `validated on ${merit.n_subjects} subjects` : "not validated";
   const spread = details.replicate_spread ? `, which differ by ${brief(details.replicate_spread)} (SD)` : "";
-  return element(
-    "article",
-    "",
-    element("h2", "", `Subject ${result.subject}`),
+  return element("article", "", element("h2", "", `Subject ${result.subject}`), element("div", "pair", element("div", "",
     element("p", "call", result.call ?? rounded(prediction)),
+    probabilityScale(result),
     ...result.flags.map((flag) => note(flag.detail)),
+    result.call !== "indeterminate" && paragraph(meritInWords(merit)),
     facts([
       ["Prediction", interval && withInterval({ value: prediction, ...interval })],
       ["Probability", probabilityText(result)],
       ["Plausible", plausibleText(result)],
+      ["Stratum", details.stratum],
+      ["Stage", details.stage?.toString()],
       ["Samples", result.samples.join(", ") + spread],
       ["Visit", result.visit],
       ["Collected", result.collected_at],
       ["Batch", result.batch],
-      ["Model", `${model.name}, version ${model.version}, ${validated}`],
-      ...FIGURES.map(([key, name]) => {
-        const estimate = merit[key];
-        return /** @type {[string, string | undefined]} */ ([name, estimate && withInterval(estimate)]);
-      }),
-      ["Stored as", `${result.id}, ${minute(result.created_at)}`],
-    ]),
-    explanationPlot(result),
-  );
-}
-
-/** @param {import("./api.js").Scored} scored */
-export function describeScored({ results, controls, skipped, warnings }) {
-  return [
-    ...warnings.map(note),
-    ...controls.map(({ samples, reason }) => note(`The control ${samples.join(", ")} ${reason ? `failed: ${reason}` : "passed"}.`)),
-    ...results.map(describeResult),
-    ...skipped.map(({ model, detail }) => note(`The model ${model.name} was skipped: ${detail}`)),
-  ];
+      ["Model", `${model.name}, version ${model.version}`],
+      ["Stored as", element("small", "", `${result.id}, ${minute(result.created_at)}`)],
+    ])), element("div", "", explanationPlot(result), pictures(result), facts(FIGURES.map(([key, name]) => [name, bracketed(merit[key])])))));
 }

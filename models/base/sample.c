@@ -3,8 +3,13 @@
 const char *const sample_field_names[N_FIELDS] = {"sample",   "subject",      "label", "visit",
                                                   "specimen", "collected_at", "order", "role"};
 
-const char *const quantity_names[N_QUANTITIES] = {NULL,          "absorbance",  "transmittance",
-                                                  "reflectance", "single beam", "absorbance from transmittance"};
+const char *const quantity_names[N_QUANTITIES] = {NULL,
+                                                  "absorbance",
+                                                  "transmittance",
+                                                  "percent transmittance",
+                                                  "reflectance",
+                                                  "single beam",
+                                                  "absorbance from transmittance"};
 const char *const side_names[N_SIDES] = {"blank", "absorbance"};
 
 Sample *sample_new(void)

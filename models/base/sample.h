@@ -29,6 +29,7 @@ typedef enum {
     QUANTITY_UNSTATED,
     QUANTITY_ABSORBANCE,
     QUANTITY_TRANSMITTANCE,
+    QUANTITY_PERCENT,
     QUANTITY_REFLECTANCE,
     QUANTITY_SINGLE_BEAM,
     QUANTITY_CONVERTED,
@@ -48,6 +49,7 @@ typedef struct Sample {
     GArray *views;          /* an image's fields of view, of which `values` is the mean spectrum; otherwise NULL */
     bool lacks_axis;        /* an image's channels or an EEM's scans are only numbered */
     bool numbered;          /* one of several in its file, which gave them no ids */
+    bool alone;             /* in its file */
     Quantity quantity;
     Layout *layout;
     Matrix *values; /* layout->width columns; NaN marks a missing value */

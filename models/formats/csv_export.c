@@ -24,7 +24,8 @@ static void flatten(json_t *object, const char *prefix, json_t *flat)
 static bool starts_formula(const char *text)
 {
     text += strspn(text, " \"");
-    return (*text && strchr("=+-@\t\r", *text)) || g_str_has_prefix(text, "\uFF1D");
+    return (*text && strchr("=+-@\t\r", *text)) ||
+           (*text == '\xEF' && g_utf8_strchr("\uFF1D\uFF0B\uFF0D\uFF20", -1, g_utf8_get_char(text)));
 }
 
 /* Text is always quoted, and an apostrophe disarms what would start a formula: also after a semicolon, a tab or a line

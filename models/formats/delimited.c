@@ -28,6 +28,9 @@ static void add_cell(void *field, size_t length, void *context)
 {
     Piece *piece = context;
     const char *start = cell_trim(field, &length);
+    bool disarmed = length > 1 && *start == '\'' && strchr("=+-@", start[1]); /* as in our own exports */
+    start += disarmed;
+    length -= disarmed;
     length -= piece->separator == SPACED_COMMA && length > 0 && start[length - 1] == ',';
     if (piece->too_many || (length == 0 && (piece->separator == ' ' || piece->separator == SPACED_COMMA)))
         return;

@@ -31,8 +31,9 @@ static bool detect(const Source *source)
 static double excitation_in_name(const Source *source, Sample *sample)
 {
     g_autofree char *stem = file_stem(source->file);
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "(?:^|[-_ .]+|(?=ex))(?:ex[-_ =]*)?([2-9]\\d\\d(?:\\.\\d+)?)[_ ]?(?:nm)?$", stem, G_REGEX_CASELESS, 0);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("(?:^|[-_ .]+|(?<![a-z])(?=ex))(?:ex[-_ =]*)?([2-9]\\d\\d(?:\\.\\d+)?)[_ ]?(?:nm)?$", stem,
+                             G_REGEX_CASELESS, 0);
     if (g_strv_length(parts) < 2)
         return NAN;
     const char *given = json_get_text(source->options, "sample");
@@ -79,9 +80,11 @@ static bool read_samples(const Source *source, GError **error)
     g_ptr_array_add(source->batch->samples, sample);
     const char *given = json_get_text(source->options, "excitation");
     double named = scans == 1 ? excitation_in_name(source, sample) : NAN;
-    g_autofree double *listed =
-        given && isnan(named) ? positions_parse("excitation", given, scans, "scans", error) : NULL;
-    if (given && isnan(named) && !listed)
+    if (given && !isnan(named))
+        return fail(error, ERROR_INVALID, "its name gives the excitation as %g, so the field `excitation` cannot",
+                    named);
+    g_autofree double *listed = given ? positions_parse("excitation", given, scans, "scans", error) : NULL;
+    if (given && !listed)
         return false;
     sample->lacks_axis = !listed && isnan(named);
     for (EemCell *cell = (void *)cells->data; !sample->lacks_axis && cell < (EemCell *)cells->data + cells->len; cell++)

@@ -67,7 +67,7 @@ static bool jasco(const Table *table, Frame *frame)
     size_t data = find_row(table, "XYDATA", false);
     if (data == NO_ROW || data + 2 >= table->n_rows)
         return false;
-    bool grid = table_row_width(table, data + 2) > table_first_filled(table, data + 2) + 2;
+    bool grid = table_first_filled(table, data + 1) > table_first_filled(table, data + 2);
     *frame = (Frame){{"jasco", quantity_of_unit(word(table, find_row(table, "YUNITS", false), 1)), false},
                      grid ? data + 1 : NO_ROW,
                      data + 1 + grid,
@@ -81,11 +81,21 @@ static bool horiba_or_renishaw(const Table *table, Frame *frame)
     size_t start = 0;
     while (start < table->n_rows && *word(table, start, 0) == '#')
         start++;
-    bool horiba = start > 0 && strchr(word(table, 0, 0), '=');
+    bool horiba = start > 0 && g_str_has_suffix(word(table, 0, 0), "=");
     bool renishaw = start == 1 && g_str_has_prefix(table_cell(table, 0, table_row_width(table, 0) - 1), "#Intensity");
     *frame = (Frame){{.name = horiba ? "horiba" : "renishaw"}, NO_ROW, start, NAN};
     return renishaw ||
            (horiba && text_resembles_number(word(table, start, 0)) && !isnan(number(table, table->n_rows - 1, 0)));
+}
+
+/* It borrows the labels of JCAMP-DX for two plain columns. */
+static bool shimadzu_infrared(const Table *table, Frame *frame)
+{
+    size_t unit = find_row(table, "##YUNITS=", true);
+    const char *equals = strchr(word(table, unit, 0), '=');
+    *frame = (Frame){
+        {"shimadzu", quantity_of_unit(equals ? equals + 1 : NULL), false}, NO_ROW, find_numbers(table, unit), NAN};
+    return equals != NULL;
 }
 
 static bool hitachi(const Table *table, Frame *frame)
@@ -97,8 +107,12 @@ static bool hitachi(const Table *table, Frame *frame)
     size_t header = 0;
     while (header < table->n_rows && (table_first_filled(table, header) <= corner || isnan(number(table, header, 0))))
         header++;
-    *frame = (Frame){{.name = "hitachi"}, header, header + 1, NAN};
-    return header < table->n_rows;
+    size_t points = find_row(table, "Data Points", false);
+    bool grid = header < table->n_rows;
+    *frame = (Frame){{.name = "hitachi"}, grid ? header : NO_ROW, grid ? header + 1 : find_numbers(table, points), NAN};
+    if (!grid && points != NO_ROW)
+        frame->instrument.quantity = quantity_of_header(word(table, frame->start - 1, 1));
+    return grid || points != NO_ROW;
 }
 
 /* The header's first three wavelengths are the excitation's start, end and step. */
@@ -147,8 +161,10 @@ static bool edinburgh(const Table *table, Frame *frame)
 static bool cary_eclipse(const Table *table, Frame *frame)
 {
     size_t header = MIN(find_row(table, "_EX_", true), find_row(table, "_EM_", true));
+    const char *wavelength = strrchr(word(table, header, 0), '_');
     *frame = (Frame){{.name = "cary-eclipse"}, header, header + 2, NAN};
-    return header != NO_ROW && strcasestr(word(table, header + 1, 0), "Wavelength") && !*word(table, header, 1);
+    return wavelength && text_resembles_number(wavelength + 1) &&
+           strcasestr(word(table, header + 1, 0), "Wavelength") && !*word(table, header, 1);
 }
 
 /* Origin's rows of units and comments follow the wavelengths. */
@@ -166,7 +182,8 @@ static bool aqualog(const Table *table, Frame *frame)
 bool instrument_unwrap(Table *table, Instrument *instrument, GError **error)
 {
     static bool (*const makes[])(const Table *, Frame *) = {
-        perkin_elmer, jasco, horiba_or_renishaw, shimadzu_rf6000, edinburgh, cary_eclipse, hitachi, aqualog};
+        perkin_elmer, jasco,  horiba_or_renishaw, shimadzu_rf6000, shimadzu_infrared, edinburgh, cary_eclipse,
+        hitachi,      aqualog};
     Frame frame = {0};
     size_t make = 0;
     while (make < G_N_ELEMENTS(makes) && !makes[make](table, &frame))

@@ -7,14 +7,16 @@
 
 static bool detect(const Source *source)
 {
-    enum { HEAD = 512 };
+    enum { HEAD = 8192 };
     size_t size = 0;
     const char *raw = g_bytes_get_data(source->file->bytes, &size);
     if (size == 0 || !memmem(raw, MIN(size, HEAD), "##", 2))
         return false;
     g_autofree char *head = g_strndup(raw, MIN(size, HEAD));
     return g_regex_match_simple("^(\\xEF\\xBB\\xBF)?\\s*(\\$\\$.*\\s+)*##\\s*(TITLE|JCAMP-?DX)\\s*=", head,
-                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+                                G_REGEX_RAW | G_REGEX_CASELESS, 0) &&
+           g_regex_match_simple("##\\s*(JCAMP|NPOINTS|XY ?(DATA|POINTS)|PEAK)", head, G_REGEX_RAW | G_REGEX_CASELESS,
+                                0);
 }
 
 /* ASCII with \n for every line end, and without comments. */

@@ -7,36 +7,45 @@ static const double MOST_TRANSMITTANCE = 2;
 /* Where no light came through, instruments report this absorbance too. */
 static const double MOST_ABSORBANCE = 6;
 
-static const struct {
-    const char *start; /* of the header's letters and percent signs; a final $ is its end */
-    Quantity quantity;
-} spellings[] = {
-    {"%t$", QUANTITY_TRANSMITTANCE},
-    {"t%$", QUANTITY_TRANSMITTANCE},
-    {"transmittance", QUANTITY_TRANSMITTANCE},
-    {"transmission", QUANTITY_TRANSMITTANCE},
-    {"%transmi", QUANTITY_TRANSMITTANCE},
-    {"percenttransmi", QUANTITY_TRANSMITTANCE},
-    {"absorbance", QUANTITY_ABSORBANCE},
-    {"abs$", QUANTITY_ABSORBANCE},
-    {"%r$", QUANTITY_REFLECTANCE},
-    {"r%$", QUANTITY_REFLECTANCE},
-    {"reflectance", QUANTITY_REFLECTANCE},
-    {"%reflect", QUANTITY_REFLECTANCE},
-};
+static bool is_among(const char *word, const char *list)
+{
+    g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
+    return strstr(list, spaced) != NULL;
+}
 
+/* The whole header has to be the unit, since "Transmission oil" is a sample. */
 Quantity quantity_of_header(const char *header)
 {
-    char letters[24] = {0};
+    char word[24] = {0};
     size_t length = 0;
-    for (; *header && length + 2 < sizeof letters; header++)
-        if (g_ascii_isalnum(*header) || *header == '%')
-            letters[length++] = g_ascii_tolower(*header);
-    letters[length] = '$';
-    for (size_t s = 0; s < G_N_ELEMENTS(spellings); s++)
-        if (g_str_has_prefix(letters, spellings[s].start))
-            return spellings[s].quantity;
-    return QUANTITY_UNSTATED;
+    for (const char *at = header; *at && length + 1 < sizeof word; at++)
+        if (g_ascii_isalnum(*at))
+            word[length++] = g_ascii_tolower(*at);
+    bool percent = strchr(header, '%') || g_str_has_prefix(word, "percent");
+    if (is_among(word, " transmittance transmission transmittancet transmittanceau percenttransmittance ") ||
+        (percent && g_str_equal(word, "t")))
+        return percent ? QUANTITY_PERCENT : QUANTITY_TRANSMITTANCE;
+    if (is_among(word, " reflectance reflectancer percentreflectance ") || (percent && g_str_equal(word, "r")))
+        return QUANTITY_REFLECTANCE;
+    return is_among(word, " absorbance absorbanceau abs ") ? QUANTITY_ABSORBANCE : QUANTITY_UNSTATED;
+}
+
+static bool is_transmittance(Quantity quantity)
+{
+    return quantity == QUANTITY_TRANSMITTANCE || quantity == QUANTITY_PERCENT;
+}
+
+bool unit_is_transmittance(const char *unit)
+{
+    return is_transmittance(quantity_of_unit(unit));
+}
+
+static double highest_of(const Sample *sample)
+{
+    double highest = 0;
+    for (size_t j = 0; j < sample->layout->width; j++)
+        highest = fmax(highest, sample->values->data[j]);
+    return highest;
 }
 
 Quantity quantity_of_unit(const char *unit)
@@ -47,20 +56,18 @@ Quantity quantity_of_unit(const char *unit)
                                                 : quantity_of_header(unit);
 }
 
-/* Files write percentages and fractions under the same name, so the highest value tells them apart. */
+/* Where the file does not say percent, it may still mean that, which the highest value tells. */
 static bool convert(Sample *sample, size_t *opaque, GError **error)
 {
     double *values = sample->values->data;
-    double highest = 0;
-    for (size_t j = 0; j < sample->layout->width; j++)
-        highest = fmax(highest, values[j]);
+    double highest = highest_of(sample);
     if (highest <= 0 || highest > 100 * MOST_TRANSMITTANCE)
         return fail(error, ERROR_INVALID,
                     "the file of sample %s says transmittance, but its highest value is %g; to use the values as they "
                     "are, set the "
                     "field `unit` to transmittance",
                     sample_name(sample), highest);
-    double full = highest > MOST_TRANSMITTANCE ? 100 : 1;
+    double full = sample->quantity == QUANTITY_PERCENT || highest > MOST_TRANSMITTANCE ? 100 : 1;
     for (size_t j = 0; j < sample->layout->width; j++) {
         *opaque += values[j] <= 0;
         values[j] = values[j] > 0 ? fmin(-log10(values[j] / full), MOST_ABSORBANCE) : MOST_ABSORBANCE;
@@ -71,19 +78,28 @@ static bool convert(Sample *sample, size_t *opaque, GError **error)
 
 bool batch_settle_quantities(Batch *batch, GError **error)
 {
-    if (quantity_of_unit(json_get_text(batch->declared, "unit")) == QUANTITY_TRANSMITTANCE)
+    if (unit_is_transmittance(json_get_text(batch->declared, "unit")))
         return true;
     size_t converted = 0;
     size_t opaque = 0;
     for (size_t i = 0; i < batch->samples->len + batch->sides->len; i++) {
         Sample *sample =
             i < batch->samples->len ? batch->samples->pdata[i] : batch->sides->pdata[i - batch->samples->len];
-        converted += sample->quantity == QUANTITY_TRANSMITTANCE;
-        if (sample->quantity == QUANTITY_TRANSMITTANCE && !convert(sample, &opaque, error))
+        converted += is_transmittance(sample->quantity);
+        if (is_transmittance(sample->quantity) && !convert(sample, &opaque, error))
             return false;
     }
+    for (size_t i = 0; converted > 0 && i < batch->samples->len; i++) {
+        const Sample *sample = batch->samples->pdata[i];
+        if (sample->layout->kind == LAYOUT_SPECTRUM && !sample->quantity && highest_of(sample) > MOST_ABSORBANCE)
+            return fail(
+                error, ERROR_INVALID,
+                "other files are turned from transmittance into absorbance, but that of sample %s gives no unit and "
+                "reaches %g; give it a heading such as %%T, or set the field `unit` to transmittance to convert none",
+                sample_name(sample), highest_of(sample));
+    }
     if (converted > 0)
-        json_append_text(batch->warnings, "%zu spectra were turned from transmittance into absorbance", converted);
+        json_append_text(batch->warnings, "transmittance was turned into absorbance in %zu of the spectra", converted);
     if (opaque > 0)
         json_append_text(batch->warnings,
                          "%zu of their points had no transmittance above 0, and became an absorbance of %g", opaque,
@@ -93,7 +109,9 @@ bool batch_settle_quantities(Batch *batch, GError **error)
 
 static Quantity present_quantity(const Sample *sample)
 {
-    return sample->quantity == QUANTITY_CONVERTED ? QUANTITY_ABSORBANCE : sample->quantity;
+    return sample->quantity == QUANTITY_CONVERTED ? QUANTITY_ABSORBANCE
+           : is_transmittance(sample->quantity)   ? QUANTITY_TRANSMITTANCE
+                                                  : sample->quantity;
 }
 
 bool samples_check_quantities(const GPtrArray *samples, GError **error)

@@ -7,6 +7,7 @@
 Quantity quantity_of_header(const char *header);
 /* From a text that is known to be a unit, so that "A" and "T" count. It may be NULL. */
 Quantity quantity_of_unit(const char *unit);
+bool unit_is_transmittance(const char *unit);
 
 /* Turns each transmittance into absorbance, with a warning, unless the upload's `unit` is transmittance itself. */
 bool batch_settle_quantities(Batch *batch, GError **error);

@@ -13,7 +13,7 @@ static bool detect(const Source *source)
 static Quantity quantity_of(size_t unit)
 {
     return unit == 17   ? QUANTITY_ABSORBANCE
-           : unit == 16 ? QUANTITY_TRANSMITTANCE
+           : unit == 16 ? QUANTITY_PERCENT
            : unit == 11 ? QUANTITY_REFLECTANCE
            : unit == 15 ? QUANTITY_SINGLE_BEAM
                         : QUANTITY_UNSTATED;

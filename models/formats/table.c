@@ -65,12 +65,13 @@ size_t table_end_of_numbers(const Table *table, size_t start)
     size_t end = start + 1;
     while (end < table->n_rows && table_has_numbers(table, end))
         end++;
-    size_t corner = table_first_filled(table, start);
     size_t width = table_row_width(table, start);
-    for (size_t row = end; row < table->n_rows; row++)
-        if (table_is_number(table, row, corner) && table_is_number(table, row, corner + 1) &&
-            table_row_width(table, row) == width)
+    for (size_t row = end, run = 0; row < table->n_rows; row++) {
+        size_t first = table_first_filled(table, row);
+        run = table_is_number(table, row, first) && table_is_number(table, row, first + 1) ? run + 1 : 0;
+        if (run > 2 || (run > 0 && table_row_width(table, row) == width))
             return table->n_rows;
+    }
     return end;
 }
 

@@ -62,8 +62,8 @@ bool table_has_numbers(const Table *table, size_t row);
 /* The column in which the last row with numbers starts. Titles and notes may stand further left. */
 size_t table_corner(const Table *table);
 
-/* Where the rows of numbers from `start` on give way to notes: the first row without a number, unless one like the
- * first follows it. Otherwise the number of rows. */
+/* Where the rows of numbers from `start` on give way to notes: the first row without a number, unless more of a table
+ * follows it. Otherwise the number of rows. */
 size_t table_end_of_numbers(const Table *table, size_t start);
 
 /* R writes no cell above the row names, so its header is one short. */

@@ -23,9 +23,16 @@ static void settle_notation(Table *table, char separator, const char *named)
         table->doubtful = separator == ';' ? evidence.doubtful[0] : evidence.doubtful[1];
 }
 
-static bool is_comment(const char *cell)
+/* A comment, or a few words that stand alone after an empty line, under a table of several columns. */
+static bool ends_in_note(const Table *table)
 {
-    return cell[0] == '#' && (cell[1] == ' ' || cell[1] == '#');
+    size_t row = table->n_rows - 1;
+    const char *cell = table_cell(table, row, table_first_filled(table, row));
+    if (cell[0] == '#' && (cell[1] == ' ' || cell[1] == '#'))
+        return true;
+    return row > 1 && table->rows[row].line > table->rows[row - 1].line + 1 && strchr(cell, ' ') &&
+           table_row_width(table, row) == table_first_filled(table, row) + 1 &&
+           table_row_width(table, row - 1) > table_row_width(table, row) + 1;
 }
 
 /* These would otherwise be taken for text in another encoding. */
@@ -52,7 +59,7 @@ static Table *read_any(GBytes *bytes, const json_t *options, char separator, GEr
                                  : NULL;
     if (!table)
         return NULL;
-    while (table->n_rows > 0 && is_comment(table_cell(table, table->n_rows - 1, 0)))
+    while (table->n_rows > 0 && ends_in_note(table))
         table->n_rows--;
     if (table->n_rows == 0)
         return fail_null(error, ERROR_INVALID, "it is empty");

@@ -105,6 +105,7 @@ static bool name_sample(Sample *sample, size_t number, const Upload *upload, con
     const char *given = json_get_text(upload->options, "sample");
     sample->folder = g_strdup(file->folder);
     sample->file = *file->name ? g_strdup(file->name) : NULL;
+    sample->alone = number == 0;
     sample->numbered = number > 0 && !sample_name(sample);
     g_autofree char *name = g_strdup_printf(sample->numbered ? "%s-%zu" : "%s", given ? given : stem, number);
     return sample_name(sample) || sample_set_field(sample, FIELD_SAMPLE, name, error);
@@ -222,6 +223,15 @@ static Batch *read_files(const Upload *upload, const GPtrArray *files, GError **
                : NULL;
 }
 
+static Table *read_sheet(const Upload *upload, const File *file, GError **error)
+{
+    g_autoptr(json_t) options = json_copy((json_t *)upload->options);
+    const char *named = json_get_text(options, "worksheet");
+    if (named && strchr(named, '/'))
+        json_object_set_new(options, "worksheet", json_string(strchr(named, '/') + 1));
+    return table_read(file->bytes, options, error);
+}
+
 static bool apply_sheet(const Upload *upload, const File *file, size_t n_files, GPtrArray *samples, GError **error)
 {
     if (cls_detect(file->bytes) && n_files > 1)
@@ -230,7 +240,7 @@ static bool apply_sheet(const Upload *upload, const File *file, size_t n_files, 
             "a CLS file goes by the order of one matrix; for several files, send a sheet that names the samples");
     if (cls_detect(file->bytes))
         return cls_apply(file->bytes, samples, error) || fail_within(error, "the CLS file %s: ", file->name);
-    g_autoptr(Table) sheet = table_read(file->bytes, upload->options, error);
+    g_autoptr(Table) sheet = read_sheet(upload, file, error);
     return (sheet && sheet_join(sheet, samples, error)) || fail_within(error, "the sample sheet %s: ", file->name);
 }
 
@@ -286,8 +296,7 @@ static bool settle_images(const Upload *upload, const GPtrArray *sheets, Batch *
     if (!g_str_equal(upload->modality, "image"))
         return !json_object_get(upload->options, "wavelengths") ||
                fail(error, ERROR_INVALID, "the field `wavelengths` is for images");
-    g_autoptr(Table) sheet =
-        sheets->len > 0 ? table_read(((const File *)sheets->pdata[0])->bytes, upload->options, NULL) : NULL;
+    g_autoptr(Table) sheet = sheets->len > 0 ? read_sheet(upload, sheets->pdata[0], NULL) : NULL;
     return fields_of_view_merge(batch, sheet, json_object_get(upload->options, "sample"), error) &&
            check_ids(batch->samples, error);
 }

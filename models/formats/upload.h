@@ -14,7 +14,7 @@
      .choices = "emission excitation genes features samples"}, \
     {"wavelengths", PARAM_TEXT, "Of an image's channels, where its file has none: a list, or FIRST:STEP.", .high = 2e5}, \
     {"excitation", PARAM_TEXT, "Of an EEM's scans, where its file has none: a list, or FIRST:STEP.", .high = 2e5}, \
-    {"worksheet", PARAM_TEXT, .help = "Which sheet of a workbook; for several workbooks, their sheets with / between."}, \
+    {"worksheet", PARAM_TEXT, .help = "Which sheet of a workbook; after a /, that of the sample sheet's."}, \
     {"covariates", PARAM_TEXTS, .help = "Columns of a panel that describe the samples, with commas between them."}, \
     {"label_from", PARAM_TEXT, .help = "The covariate, such as a GEO characteristic, that holds the label."}, \
     {"subject_from", PARAM_TEXT, .help = "The one that holds the subject."}

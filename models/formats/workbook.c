@@ -96,12 +96,9 @@ static bool read_part(Opening *opening, const char *part, GError **error)
 
 static bool is_named(const json_t *options, const char *sheet)
 {
-    g_auto(GStrv) names =
-        g_strsplit(json_get_text(options, "worksheet") ? json_get_text(options, "worksheet") : "", "/", -1);
-    for (char **name = names; *name; name++)
-        if (text_alike(g_strstrip(*name), sheet))
-            return true;
-    return false;
+    const char *given = json_get_text(options, "worksheet");
+    g_autofree char *name = given ? g_strndup(given, strcspn(given, "/")) : NULL;
+    return name && text_alike(g_strstrip(name), sheet);
 }
 
 /* Notes, in one column or one row, are no table. */
@@ -128,9 +125,10 @@ static Table *choose_sheet(const Opening *opening, const json_t *options, GError
         if (!table)
             return fail_null_within(error, "the sheet \"%s\": ", name);
         if (chosen && holds_table(chosen) && holds_table(table))
-            return fail_null(error, ERROR_INVALID,
-                             "its sheets \"%s\" and \"%s\" both hold a table; name one in the field `worksheet`",
-                             chosen_name, name);
+            return fail_null(
+                error, ERROR_INVALID,
+                "its sheets \"%s\" and \"%s\" both hold a table; name one of them in the field `worksheet`%s",
+                chosen_name, name, json_object_get(options, "worksheet") ? ", which now names neither" : "");
         if (!chosen || chosen->n_rows == 0 || holds_table(table)) {
             table_free(chosen);
             chosen = g_steal_pointer(&table);

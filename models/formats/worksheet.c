@@ -158,18 +158,22 @@ static int compare_lines(const void *line, const void *row)
     return (int)*(const guint32 *)line - (int)((const TableRow *)row)->line;
 }
 
-/* A cell that is merged down over several rows, as a subject over its replicates, belongs to each. */
+/* A merged cell, as a subject over its replicates, belongs to each row, and unless it is a title to each column. */
 static void fill_merged(const Table *table, const GArray *merges, size_t width)
 {
     size_t room = table->n_rows * width;
-    for (const Cell *range = (const void *)merges->data; range && range < (const Cell *)merges->data + merges->len;
-         range += 2) {
+    for (size_t m = 0; m < merges->len; m += 2) {
+        const Cell *range = &g_array_index(merges, Cell, m);
         const TableRow *first = bsearch(&range[0].line, table->rows, table->n_rows, sizeof(TableRow), compare_lines);
-        size_t column = (size_t)range[0].column - 1;
+        size_t left = (size_t)range[0].column - 1;
+        guint32 start = first && left < width ? table->cells[first->first + left] : 0;
+        size_t right = start && left > table_first_filled(table, (size_t)(first - table->rows))
+                           ? MIN(range[1].column, width)
+                           : left + 1;
         for (const TableRow *row = first;
-             first && column < width && row < table->rows + table->n_rows && row->line <= range[1].line && room > 0;
-             row++, room--)
-            table->cells[row->first + column] = table->cells[first->first + column];
+             start && row < table->rows + table->n_rows && row->line <= range[1].line && room > 0; row++)
+            for (size_t column = left; column < MAX(right, left + 1) && room > 0; column++, room--)
+                table->cells[row->first + column] = start;
     }
 }
 

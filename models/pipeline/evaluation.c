@@ -51,12 +51,10 @@ static json_t *complete(const Model *model, const json_t *request)
     return fields;
 }
 
-static bool check_model(const Model *model, const Batch *dataset, const Design *design, GError **error)
+static bool check_model(const Model *model, const Design *design, GError **error)
 {
     const Cohort *cohort = design->cohort;
     size_t classes = json_array_size(json_object_get(model->about, "classes"));
-    if (!model_accepts(model, dataset, error))
-        return fail_within(error, "the model does not fit the dataset: ");
     if (classes != cohort->n_classes)
         return fail(error, ERROR_INVALID,
                     "the model has %zu classes, a target counting as one, but the request has %zu", classes,
@@ -81,12 +79,14 @@ static bool check_model(const Model *model, const Batch *dataset, const Design *
 Evaluation *evaluation_new(const Model *model, const Model *rival, const Batch *dataset, const json_t *request,
                            GError **error)
 {
+    if (!model_accepts(model, dataset, error) || (rival && !model_accepts(rival, dataset, error)))
+        return fail_null_within(error, "a model does not fit the dataset: ");
     g_autoptr(json_t) fields = complete(model, request);
     g_autoptr(Evaluation) evaluation = g_new0(Evaluation, 1);
     *evaluation = (Evaluation){.model = model, .rival = rival, .design = design_new(dataset, fields, NULL, error)};
-    if (!evaluation->design || !check_model(model, dataset, evaluation->design, error))
+    if (!evaluation->design || !check_model(model, evaluation->design, error))
         return NULL;
-    if (rival && !check_model(rival, dataset, evaluation->design, error))
+    if (rival && !check_model(rival, evaluation->design, error))
         return fail_null_within(error, "compare: ");
     if (rival &&
         (evaluation->design->cohort->n_classes != 2 || !classes_overlap(class_of(rival, 1), class_of(model, 1))))
@@ -236,13 +236,17 @@ bool evaluation_run(Evaluation *evaluation, GError **error)
         curves_add(predictions, classes, merit);
     json_object_del(merit, "prediction_interval");
     json_t *warnings = list_warnings(evaluation, drift);
+    json_t *coverage = describe_coverage(evaluation);
+    const json_t *conformal = json_object_get(json_object_get(evaluation->model->about, "decision"), "conformal");
+    if (json_get_number(coverage, "high") < json_get_number(conformal, "coverage"))
+        json_append_text(warnings, "the conformal sets hold the true class less often here than the model states");
     evaluation->findings = json_pack(
         "{so* so*}", "controls", controls_chart(evaluation->model, design->specimens, warnings), "subgroups",
         any && design->cohort->n_classes == 2 ? subgroups_describe(predictions, NULL, classes, random_seeded(1))
                                               : NULL);
     evaluation->card =
         json_pack("{sO sO so so* so* so so}", "cohort", design->summary, "n_indeterminate",
-                  json_object_get(drift, "n_indeterminate"), "merit", merit, "coverage", describe_coverage(evaluation),
-                  "comparison", rival ? compare(predictions, rival) : NULL, "drift", drift, "warnings", warnings);
+                  json_object_get(drift, "n_indeterminate"), "merit", merit, "coverage", coverage, "comparison",
+                  rival ? compare(predictions, rival) : NULL, "drift", drift, "warnings", warnings);
     return true;
 }

@@ -106,7 +106,7 @@ static GPtrArray *trace_inputs(const Model *model, Member member, Remarks remark
     return g_steal_pointer(&inputs);
 }
 
-static json_t *conformal_set(const Model *model, const double *probabilities)
+static json_t *conformal_set(const Model *model, const double *probabilities, size_t called)
 {
     const json_t *conformal = json_object_get(json_object_get(model->about, "decision"), "conformal");
     const json_t *floors = json_object_get(conformal, "floors");
@@ -121,7 +121,7 @@ static json_t *conformal_set(const Model *model, const double *probabilities)
                    : 1 - *probabilities) >= json_number_value(json_array_get(floors, c)))
             json_array_append(set, json_array_get(classes, c));
     return json_pack("{sO* so sb}", "coverage", json_object_get(conformal, "coverage"), "set", set, "ambiguous",
-                     json_array_size(set) != 1);
+                     json_array_size(set) != 1 || !json_lists(set, json_array_get(classes, called)));
 }
 
 static void assume_prevalence(const Model *model, double wanted, json_t *result)
@@ -132,7 +132,8 @@ static void assume_prevalence(const Model *model, double wanted, json_t *result)
     double moved[2];
     for (size_t i = 0; i < 2; i++)
         moved[i] = isnan(wanted) ? own[i] : probability_at_prevalence(own[i], assumed, wanted);
-    json_object_update_new(result, json_pack("{so so so}", "probability", json_figure(moved[0]), "threshold",
+    json_object_update_new(result, json_pack("{so sO so so}", "probability", json_figure(moved[0]), "positive",
+                                             json_array_get(json_object_get(model->about, "classes"), 1), "threshold",
                                              json_figure(moved[1]), "prevalence", json_figure(prevalence)));
 }
 
@@ -152,7 +153,7 @@ static size_t describe_call(const Model *model, const double *scores, double pre
     json_object_update_new(result, json_pack("{so so sO so*}", "score", json_figure(scores[called % width]),
                                              "probability", json_figure(probabilities[called % width]), "call",
                                              json_array_get(classes, called), "conformal",
-                                             conformal_set(model, probabilities)));
+                                             conformal_set(model, probabilities, called)));
     if (width == 1)
         assume_prevalence(model, prevalence, result);
     return called % width;

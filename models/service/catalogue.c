@@ -58,8 +58,9 @@ json_t *catalogue_activate(Store *store, Actor actor, Transition change, GError 
 json_t *catalogue_drift(Service *service, const char *study, const char *id, size_t latest, GError **error)
 {
     g_autoptr(Model) model = catalogue_load(service, study, id, error);
+    g_autoptr(json_t) filters = json_pack("{ss}", "model", id);
     g_autoptr(json_t) page =
-        model ? results_list(service->store, study, NULL, id, (Page){0, latest, true}, error) : NULL;
+        model ? results_list(service->store, study, NULL, filters, (Page){0, latest, true}, error) : NULL;
     const json_t *results = json_object_get(page, "items");
     json_t *drift = page ? drift_describe(model, results) : NULL;
     json_object_update_new(drift,

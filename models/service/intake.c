@@ -10,7 +10,13 @@
 
 #include <math.h>
 
-enum { MOST_WARNINGS = 20, MOST_LISTED_PIXEL_VALUES = 4000000, MOST_ATTEMPTS = 8 };
+enum {
+    MOST_WARNINGS = 20,
+    MOST_LISTED_PIXEL_VALUES = 4000000,
+    MOST_ATTEMPTS = 8,
+    PREVIEWED_SAMPLES = 6,
+    THUMBNAIL_SIDE = 128
+};
 
 /* By line, pixel and channel. */
 static json_t *list_pixels(const ImageView *view)
@@ -24,6 +30,21 @@ static json_t *list_pixels(const ImageView *view)
         json_array_append_new(lines, matrix_to_json(pixels));
     }
     return lines;
+}
+
+/* The sum of the channels at every so many pixels. */
+static json_t *list_thumbnail(const ImageView *view)
+{
+    size_t stride = (MAX(view->height, view->width) + THUMBNAIL_SIDE - 1) / THUMBNAIL_SIDE;
+    g_autoptr(Matrix) sums = matrix_new((view->height + stride - 1) / stride, (view->width + stride - 1) / stride);
+    g_autofree double *line = g_new(double, view->width);
+    for (size_t row = 0; row < sums->rows; row++)
+        for (size_t c = 0; c < view->channels; c++) {
+            image_read_line(view, c, row * stride, line);
+            for (size_t k = 0; k < sums->cols; k++)
+                matrix_row(sums, row)[k] += line[k * stride];
+        }
+    return matrix_to_json(sums);
 }
 
 /* `room` counts down the pixels' values that a reply can hold. */
@@ -40,6 +61,7 @@ static void inspect_image(const Sample *sample, size_t *room, json_t *described)
         return;
     size_t values = first->height * first->width * first->channels;
     json_object_set(described, "mean_spectrum", json_object_get(described, "values"));
+    json_object_set_new(described, "thumbnail", list_thumbnail(first));
     json_object_set_new(described, "values", values <= *room ? list_pixels(first) : json_null());
     *room -= values <= *room ? values : 0;
 }
@@ -66,7 +88,7 @@ static json_t *inspect_sample(const Sample *sample, bool with_values)
     return described;
 }
 
-json_t *intake_inspect(const Upload *upload, bool with_values, GError **error)
+json_t *intake_inspect(const Upload *upload, GError **error)
 {
     g_autoptr(Batch) batch = upload_read(upload, error);
     if (!batch)
@@ -79,13 +101,15 @@ json_t *intake_inspect(const Upload *upload, bool with_values, GError **error)
     if (g_str_equal(batch->modality, "expression") && !batch_settle_scale(batch, &doubt))
         json_append_text(batch->warnings, "%s", doubt->message);
     json_t *samples = json_array();
-    size_t room = MOST_LISTED_PIXEL_VALUES;
+    bool with_values = json_get_flag(upload->options, "values");
+    size_t previewed = json_get_flag(upload->options, "preview") ? PREVIEWED_SAMPLES : 0;
+    size_t room = with_values ? MOST_LISTED_PIXEL_VALUES : 0;
     for (size_t i = 0; i < batch->samples->len; i++) {
         g_autoptr(GError) fault = NULL;
         if (json_array_size(batch->warnings) < MOST_WARNINGS &&
             !sample_check(batch->samples->pdata[i], batch->modality, &fault))
             json_append_text(batch->warnings, "%s", fault->message);
-        json_array_append_new(samples, inspect_sample(batch->samples->pdata[i], with_values));
+        json_array_append_new(samples, inspect_sample(batch->samples->pdata[i], with_values || i < previewed));
         if (((const Sample *)batch->samples->pdata[i])->views)
             inspect_image(batch->samples->pdata[i], &room, json_array_get(samples, i));
     }

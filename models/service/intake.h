@@ -4,8 +4,9 @@
 #include "models/formats/upload.h"
 #include "models/store/store.h"
 
-/* What was read, with warnings for whatever would stop it from being kept. Stores nothing. */
-json_t *intake_inspect(const Upload *upload, bool with_values, GError **error);
+/* What was read, with warnings for whatever would stop it from being kept. Stores nothing. The options
+ * may hold `values` and `preview`. */
+json_t *intake_inspect(const Upload *upload, GError **error);
 
 /* The upload's options may hold `name`. */
 json_t *intake_dataset(Store *store, Actor actor, const Upload *upload, GError **error);

@@ -116,6 +116,10 @@ static json_t *score_specimen(const Run *run, const GPtrArray *specimen, GError 
     if (json_object_size(selected->merit) == 0)
         json_append_flag(json_object_get(result, "flags"), "no-merit",
                          "this model has not been measured on subjects that it never saw");
+    else if (g_str_equal(selected->state, "active") &&
+             !merit_beats_chance(json_object_get(selected->model->about, "merit")))
+        json_append_flag(json_object_get(result, "flags"), "chance-model",
+                         "this model was no better than chance in its validation");
     if (!g_str_equal(selected->state, "active"))
         json_append_flag(json_object_get(result, "flags"), "candidate-model", "this model has not been activated");
     return result;
@@ -209,7 +213,7 @@ static json_t *reading_options(const Selection *selection, const Upload *upload)
 {
     const char *unit = frozen(selection, upload->modality, "unit", true);
     json_t *options = json_pack("{ss* ss*}", "expected_value", frozen(selection, upload->modality, "value", false),
-                                "unit", quantity_of_unit(unit) == QUANTITY_TRANSMITTANCE ? unit : NULL);
+                                "unit", unit_is_transmittance(unit) ? unit : NULL);
     json_object_update(options, (json_t *)upload->options);
     return options;
 }

@@ -34,3 +34,19 @@ GPtrArray *synthetic_file(const char *name, GString *text)
     files_add(files, "data", name, g_string_free_to_bytes(text));
     return files;
 }
+
+GPtrArray *synthetic_upload(const char *modality, Synthesis synthesis)
+{
+    static const struct {
+        const char *modality;
+        GPtrArray *(*synthesise)(Synthesis synthesis);
+    } generators[] = {{"spectrum", synthetic_spectra},
+                      {"eem", synthetic_eems},
+                      {"panel", synthetic_panels},
+                      {"expression", synthetic_expression},
+                      {"image", synthetic_images}};
+    for (size_t g = 0; g < G_N_ELEMENTS(generators); g++)
+        if (g_str_equal(generators[g].modality, modality))
+            return generators[g].synthesise(synthesis);
+    return NULL;
+}

@@ -12,6 +12,11 @@ typedef struct {
     bool labelled; /* a cohort with labels and covariates, or else samples to be scored */
 } Synthesis;
 
+#define SYNTHETIC_CASE ((Synthesis){"synthetic-case-", 0, 1, 1, 2, 2, false})
+
+/* By one of the generators below; NULL where that is no modality. */
+GPtrArray *synthetic_upload(const char *modality, Synthesis synthesis);
+
 /* The files of an upload of plasma-like ATR-FTIR spectra. Cases carry more lipid and less protein. */
 GPtrArray *synthetic_spectra(Synthesis synthesis);
 

@@ -83,13 +83,16 @@ json_t *results_get(Store *store, const char *study, const char *id, GError **er
     return settle(view_get(store, study, &result_view, id, error));
 }
 
-json_t *results_list(Store *store, const char *study, const char *subject, const char *model, Page page, GError **error)
+json_t *results_list(Store *store, const char *study, const char *subject, const json_t *filters, Page page,
+                     GError **error)
 {
-    json_t *list =
-        view_list(store, study, &result_view,
-                  FILTERS({"subject = ?", subject},
-                          {"model in (select id from models where study = $1 and ?::text in (id, name))", model}),
-                  page, error);
+    json_t *list = view_list(
+        store, study, &result_view,
+        FILTERS({"subject = ?", subject},
+                {"model in (select id from models where study = $1 and ?::text in (id, name))",
+                 json_get_text(filters, "model")},
+                {"upload = (select upload from results where study = $1 and id = ?)", json_get_text(filters, "with")}),
+        page, error);
     for (size_t i = 0; i < json_array_size(json_object_get(list, "items")); i++)
         settle(json_array_get(json_object_get(list, "items"), i));
     return list;

@@ -14,6 +14,6 @@ void result_flag_control(const json_t *result);
 
 json_t *results_get(Store *store, const char *study, const char *id, GError **error);
 
-/* `subject` is an id and `model` an id or a name; either may be NULL. */
-json_t *results_list(Store *store, const char *study, const char *subject, const char *model, Page page,
+/* `subject` is an id, and `filters` may hold `model` and `with`. Either may be NULL. */
+json_t *results_list(Store *store, const char *study, const char *subject, const json_t *filters, Page page,
                      GError **error);

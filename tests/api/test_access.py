@@ -17,7 +17,7 @@ def call(client, method, path, identifier="x", **arguments):
 
 def test_the_route_table_and_the_openapi_file_agree(admin):
     listed = re.findall(r'\{"([A-Z]+)", "(/[^"]*)"', (ROOT / "handlers/routes.c").read_text())
-    assert sorted(listed) == sorted(OPERATIONS)
+    assert sorted(listed) == sorted(OPERATIONS) and admin.get("/openapi.json") == SPEC
     for schema in SPEC["components"]["schemas"].values():
         jsonschema.Draft202012Validator.check_schema(schema)
     for (method, path), operation in GUARDED.items():
@@ -49,12 +49,12 @@ def test_a_key_reaches_nothing_of_another_study(admin, model, newcomers, new_stu
     admin.analyse(admin.dataset(cubes.files(), modality="eem"), "decompose", components=1)
     admin.upload("/v1/gene-sets", "set\tsynthetic\tG1\tG2\n", name="sets")
     theirs = {"evaluations": admin.evaluate(model, admin.dataset(newcomers.csv()))["id"]}
-    collections = {path.split("/")[2] for _, path in GUARDED if "{id}" in path}
+    collections = {path.split("/")[2] for _, path in GUARDED if "{id}" in path} - {"examples"}
     theirs |= {name: admin.items(f"/v1/{name}")[0]["id"] for name in collections - set(theirs)}
     entries = admin.items("/v1/audit")
     stranger = new_study()
     for method, path in GUARDED:
-        if "{id}" in path:
+        if "{id}" in path and "examples" not in path:
             body = {"attributes": {}} if method == "PATCH" else {"dataset": model["dataset"]} if "evaluations" in path else None
             assert call(stranger, method, path, theirs[path.split("/")[2]], json=body).status_code == 404, (method, path)
         elif method == "GET":

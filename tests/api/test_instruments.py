@@ -83,7 +83,7 @@ def test_transmittance_becomes_absorbance_and_the_result_says_so(admin, model, n
         [result] = admin.upload("/v1/spectra", content)["results"]
         assert result["score"] == approx(plain["score"], rel=1e-3) and [flag["code"] for flag in result["flags"]] == ["from-transmittance"]
         [seen] = read(admin, content)["samples"]
-        assert seen["unit"] == "transmittance" and seen["sum"] in (approx(percent.sum()), approx(percent.sum() / 100))
+        assert seen["unit"].endswith("transmittance") and seen["sum"] in (approx(percent.sum()), approx(percent.sum() / 100))
 
 
 def test_transmittance_is_never_converted_twice_or_against_a_declared_unit(admin):
@@ -93,12 +93,24 @@ def test_transmittance_is_never_converted_twice_or_against_a_declared_unit(admin
     recipe = {"modality": "spectrum", "steps": [{"step": "absorbance", "from": "percent"}, {"step": "pca", "components": 3}],
               "learner": {"learner": "lda"}}
     converted, kept = admin.dataset(files, parts=sheet), admin.dataset(files, parts=sheet, unit="%T")
-    assert "30 spectra were turned" in str(converted["warnings"]) and kept["warnings"] == []
+    assert "in 30 of the spectra" in str(converted["warnings"]) and kept["warnings"] == []
     first, second = (admin.upload("/v1/spectra", files["S020-1"], model=admin.train(dataset, recipe, validation=QUICK)["id"])["results"][0]
                      for dataset in (converted, kept))
     assert first["score"] == approx(second["score"]) and "from-transmittance" not in str(second["flags"])
     mixed = {"a": files["S000-1"], "b": instruments.spa(cohort.axis, cohort.values[0], 11)}
     admin.refuse(["sample b is reflectance"], lambda status: admin.dataset(mixed, status))
+
+
+def test_what_only_looks_like_an_instruments_file_is_not_misread(admin):
+    rows = "".join(f"{900 + k},{k + 1},{2 * k + 1},7{k}\n" for k in range(12))
+    assert [own.get("unit") for own in read(admin, "cm-1,Transmission oil,B,C\n" + rows)["samples"]] == [None] * 3
+    assert "no known form" in read(admin, "# resolution=4\n,101,102,103\n" + rows, 422)["detail"]
+    assert "line 5" in read(admin, "Peak,Height,Area\n1650,2,3\n1540,4,5\n1400,1,1\ncm-1,A,B,C\n" + rows, 422)["detail"]
+    assert "no row for sample S1" in read(admin, {"S10.csv": "x,S1,S10,S2\n" + rows}, 422, parts={"samples": "sample\nS10\nS2\n"})["detail"]
+    for head in "serum_ex_vivo\nWavelength,%T\n", "##TITLE=x\n##YUNITS=%T\n":
+        dark = admin.dataset(head + "900,0.1\n902,1\n904,0.01\n")
+        assert admin.send("GET", f"/v1/datasets/{dark['id']}/csv").text.endswith(",3,2,4\r\n")
+    admin.refuse(["sample b gives no unit"], lambda status: admin.dataset({"a": "x,%T\n1,10\n2,20\n", "b": "1,10\n2,20\n"}, status))
 
 
 CUBES = cohorts.eems(controls=1, cases=1, emission_step=20)
@@ -117,15 +129,15 @@ def test_eems_are_read_back(admin):
 
 
 def test_scans_make_an_eem(admin):
-    files = {**instruments.rf5301("run/A_05", *GRID), **instruments.rf5301("run/B", *GRID), **instruments.rf5301("C/EX", *GRID)}
-    found = read(admin, cohorts.to_zip(files), modality="eem", parts={"samples": "sample,label\nA_05,x\nB,y\nC,z\n"})["samples"]
+    files = {**instruments.rf5301("run/A_05", *GRID), **instruments.rf5301("run/Bex", *GRID), **instruments.rf5301("C/EX", *GRID)}
+    found = read(admin, cohorts.to_zip(files), modality="eem", parts={"samples": "sample,label\nA_05,x\nBex,y\nC,z\n"})["samples"]
     for sample in found:
         assert_eem(sample, sample["sample"])
-    assert [(sample["sample"], sample["label"]) for sample in found] == [("A_05", "x"), ("B", "y"), ("C", "z")]
+    assert [(sample["sample"], sample["label"]) for sample in found] == [("A_05", "x"), ("Bex", "y"), ("C", "z")]
     stacked = instruments.lines([(glow, value) for scan in GRID[2].T for glow, value in zip(GRID[0], scan)], "  \t")
     assert_eem(read(admin, stacked, modality="eem", excitation="250:10")["samples"][0], "stacked")
     admin.refuse(["`excitation`", "a list of 11"], lambda status: admin.dataset(stacked, status, "eem"))
-    admin.refuse(["one emission scan"], lambda status: admin.dataset({"B_250.ASC": files["run/B_250.ASC"]}, status, "eem"))
+    admin.refuse(["one emission scan"], lambda status: admin.dataset({"B_250.ASC": files["run/Bex_250.ASC"]}, status, "eem"))
 
 
 def expected(folder):

@@ -144,13 +144,14 @@ def test_regressions_and_several_classes_are_evaluated_too(admin):
     assert classes["merit"]["per_class"]["other"]["auc"]["value"] > 0.9 and classes["coverage"]["value"] > 0.75
 
 
-def test_activation_has_reasons_and_a_history(admin, model):
+def test_activation_has_reasons_and_a_history(admin, model, newcomers):
     chance = admin.train(admin.dataset(cohorts.spectra(effect=0).csv()), "ftir-biomarkers", validation=QUICK)
     admin.refuse(["no better than chance", "override"], lambda status: admin.activate(chance, status, reason="why not"), 409)
     admin.refuse(["`reason`"], lambda status: admin.activate(chance, status, override=True), 409)
     before = datetime.now(timezone.utc).isoformat()
     entry = admin.activate(chance, override=True, reason="a drill")["history"][-1]
     assert (entry["state"], entry["reason"], entry["override"], entry["until"]) == ("active", "a drill", True, None)
+    assert [flag["code"] for flag in admin.post("/v1/spectra", newcomers.json(0))["results"][0]["flags"]] == ["chance-model"]
     for time, versions in ("2001-01-01", []), (before, [1]), (datetime.now(timezone.utc).isoformat(), [2]), (before[:10], [1, 2]):
         assert [own["version"] for own in admin.items("/v1/models", active_at=time)] == versions
     admin.refuse(["active_at"], lambda status: admin.get("/v1/models", status, active_at="last week"))

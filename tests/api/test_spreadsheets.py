@@ -15,7 +15,7 @@ from instruments import to_xlsx
 
 ROWS = [["sample", "subject", "collected_at", "site", 1000.5, 998, 996],
         ["007", "P & <Q>", date(2024, 3, 4), "0012", 0.25, -0.015, 3],
-        [1.1, "R", datetime(2024, 3, 5, 14, 30), None, 0.1 + 0.2, 1.234, 1e-7]]
+        [1.1, "-R", datetime(2024, 3, 5, 14, 30), None, 0.1 + 0.2, 1.234, 1e-7]]
 
 
 def read(admin, data, status=200, **fields):
@@ -36,7 +36,7 @@ def by_another_writer(rows, **options):
 
 def test_a_workbook_reads_as_its_csv(admin):
     expected = read(admin, cohorts.to_csv([["" if cell is None else cell for cell in row] for row in ROWS]))["samples"]
-    for content in [to_xlsx(ROWS), by_another_writer(ROWS), by_another_writer(ROWS, date_1904=True),
+    for content in [to_xlsx([*ROWS, [], ["measured in spring"]]), by_another_writer(ROWS), by_another_writer(ROWS, date_1904=True),
                     cohorts.to_zip({"folder/book.xlsx": to_xlsx([], ROWS), "folder/~$book.xlsx": "lock"})]:
         assert read(admin, content)["samples"] == expected
         assert read(admin, content, decimal="comma")["samples"][1]["values"] == expected[1]["values"]
@@ -46,6 +46,10 @@ def test_a_workbook_as_the_sheet_with_merged_cells(admin):
     sheet = to_xlsx([["Sample", "Subject"], ["a", "P"], ["b"], ["c", "Q"]], change=lambda book: book.active.merge_cells("B2:B3"))
     samples = read(admin, {f"{name}.csv": "1,2\n2,3\n" for name in "abc"}, parts={"samples": sheet})["samples"]
     assert [sample["subject"] for sample in samples] == ["P", "P", "Q"]
+    turned = to_xlsx([["x", "a", "b"], ["subject", "P"], [900, 1, 2], [902, 3, 4]], [["sample", "label"], ["a", "x"], ["b", "x"]],
+                     change=lambda book: book.active.merge_cells("B2:C2"))
+    samples = read(admin, turned, parts={"samples": turned}, worksheet="Plate 1/Plate 2")["samples"]
+    assert [(sample["subject"], sample["label"]) for sample in samples] == [("P", "x")] * 2
 
 
 def test_what_a_workbook_leaves_open_is_refused(admin):
