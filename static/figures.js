@@ -37,16 +37,17 @@ function scatter(caption, [x, y], samples, place) {
 function classMeans({ class_means: own }) {
   const means = Object.entries(own?.means ?? {}).sort();
   if (own?.emission) {
-    return means.map(([name, values]) => eemPlot(`Mean EEM: ${name}`, own, values));
+    const highest = means.flatMap(([, values]) => values.flat()).reduce((most, value) => Math.max(most, value), 0);
+    return means.map(([name, values]) => eemPlot(`Mean EEM: ${name}`, own, values, [0, highest]));
   }
   const x = own?.wavelengths ? { title: "Wavelength (nm)" } : own && axisScale(own.axis);
-  return own && plotted("Mean spectra, after the steps that learn nothing", (canvas) =>
+  return own && plotted("Mean spectra, as prepared", (canvas) =>
     plotSeries(canvas, x, { title: "Mean value" }, means.map(([label, values]) => ({ label, points: zipped(own.axis ?? own.wavelengths, values) }))));
 }
 
 /** @type {Figure} */
 function boxes({ group_means = [], table = [] }) {
-  const rows = [...group_means, ...table].filter(({ groups }) => groups && Object.values(groups).every((/** @type {any} */ own) => own.quartiles));
+  const rows = [...group_means, ...table].filter(({ groups }) => groups && Object.values(groups).every((/** @type {any} */ own) => own.n > 0));
   const p = (/** @type {Loose} */ row) => (row.mann_whitney ?? row.kruskal_wallis)?.p ?? 1;
   return rows.length > 0 && element("div", "boxes", ...rows.sort((a, b) => p(a) - p(b)).slice(0, MOST_BOXES).map((row) => (
     plotted(`${row.feature ?? row.variable}, p = ${brief(p(row))}`, (canvas) => plotBoxes(canvas, row.feature ? "As the learner gets it" : row.variable, row.groups)))));

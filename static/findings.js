@@ -67,8 +67,8 @@ export function findingTables(findings, path) {
   return Object.entries(findings).filter(([name, rows]) => isRecord(rows?.[0]) && name !== "heat_map").map(([name, rows]) => {
     const fold = folded(`${titled(name)} (${rows.length})`);
     const fill = () => fold.append(element("div", "", ...searchable(rows),
-      may("GET /v1/analyses/{id}/csv") && button("Download CSV", () => download(withQuery(path, { table: name }), `${name}.csv`))));
-    if (["table", "best", "balance", "comparison"].includes(name)) {
+      may("GET /v1/analyses/{id}/csv") && element("p", "buttons", button("Download CSV", () => download(withQuery(path, { table: name }), `${name}.csv`)))));
+    if (["table", "best", "balance", "comparison"].includes(name) && !rows[0].variable) {
       fold.open = true;
       fill();
     } else {

@@ -20,7 +20,8 @@ export const FIGURES = [
 ];
 
 /** @param {import("./records.js").Estimate} [estimate] */
-export const bracketed = (estimate) => (estimate ? `${rounded(estimate.value)} (${rounded(estimate.low)} to ${rounded(estimate.high)})` : "");
+export const bracketed = (estimate) => (!estimate ? "" : estimate.value === null ? "undefined"
+  : `${rounded(estimate.value)} (${rounded(estimate.low)} to ${rounded(estimate.high)})`);
 
 /** @param {Merit} merit */
 function figuresTable(merit) {

@@ -34,9 +34,9 @@ export function summarySection(model) {
 }
 
 /** @param {import("./records.js").Characteristic} characteristic */
-function characteristicRow({ variable, groups, counts, mann_whitney, kruskal_wallis, fisher }) {
+export function characteristicRow({ variable, groups, counts, mann_whitney, kruskal_wallis, fisher }) {
   const cells = counts ? Object.values(counts).map((levels) => Object.entries(levels).map(([level, n]) => `${level}: ${n}`).join(", "))
-    : Object.values(groups ?? {}).map(({ mean, sd }) => `${brief(mean)} (SD ${brief(sd)})`);
+    : Object.values(groups ?? {}).map(({ mean, sd }) => (mean === null ? "missing" : `${brief(mean)} (SD ${brief(sd)})`));
   return [variable, ...cells, brief((fisher ?? mann_whitney ?? kruskal_wallis)?.p)];
 }
 

@@ -88,11 +88,11 @@ export function plotColumns(canvas, x, y, labels, series) {
  * Bars to either side of zero.
  * @param {HTMLCanvasElement} canvas
  * @param {string} title
- * @param {{label: string, value: number}[]} bars
+ * @param {{label: string | string[], value: number}[]} bars A label may have several lines.
  */
 export function plotBars(canvas, title, bars) {
-  const dataset = { data: bars.map(({ value }) => value), backgroundColor: bars.map(({ value }) => COLOURS[Number(value > 0)]) };
-  const options = { indexAxis: "y", scales: { x: axisOf({ title }), y: { ticks: { autoSkip: false } } }, plugins: { legend: { display: false } } };
+  const dataset = { data: bars.map(({ value }) => value), maxBarThickness: 24, backgroundColor: bars.map(({ value }) => COLOURS[Number(value > 0)]) };
+  const options = { indexAxis: "y", scales: { x: axisOf({ title }), y: { ticks: { autoSkip: false, font: { size: 11, lineHeight: 1.1 } } } }, plugins: { legend: { display: false } } };
   return draw(canvas, "bar", { labels: bars.map(({ label }) => label), datasets: [dataset] }, options);
 }
 

@@ -8,13 +8,13 @@ function reasonLabel({ feature, symbol, value, band, excitation, emission, excit
   const range = (/** @type {number[]} */ ends) => ends.map(Math.round).join(" to ");
   const place = band ? range(band) : excitation && emission ? `Ex ${range(excitation)}, Em ${range(emission)} nm` : symbol || feature;
   const peak = excitation_peak ? ` (Ex ${excitation_peak}, Em ${emission_peak} nm)` : "";
-  return `${place}${peak}: ${feature ? `${brief(value)}, ` : ""}${(z ?? 0) > 0 ? "+" : ""}${z?.toFixed(1)} SD`;
+  return [`${place}${peak}`, `${feature ? `${brief(value)}, ` : ""}${(z ?? 0) > 0 ? "+" : ""}${z?.toFixed(1)} SD`];
 }
 
 /** @param {import("./records.js").Result} result */
 function explanationPlot({ details: { explanation = [] } }) {
   const bars = explanation.map((reason) => ({ label: reasonLabel(reason), value: reason.contribution }));
-  return bars.length > 0 && plotted("What moved the score most, with its distance from the training mean",
+  return bars.length > 0 && plotted("What moved the score, and how far from the usual it lies",
     (canvas) => plotBars(canvas, "Change in the score", bars));
 }
 
@@ -24,7 +24,7 @@ function probabilityText({ probability, positive = "the class that the model det
     return Object.entries(probabilities).map(([name, chance]) => `${name} ${rounded(chance)}`).join(", ");
   }
   const assumed = prevalence ? `, at a prevalence of ${percent(prevalence)}` : "";
-  return probability !== null && `${rounded(probability)} of ${positive}${assumed}; that is called from ${rounded(threshold)}`;
+  return probability !== null && `${rounded(probability)} for ${positive}${assumed}; called from ${rounded(threshold)}`;
 }
 
 /** @param {import("./records.js").Result} result */

@@ -8,7 +8,7 @@ import { plotBars, plotSeries, plotted, zipped } from "./plot.js";
 const MOST_MAPS = 2;
 const MOST_BARS = 20;
 
-/** No Raman shift or infrared wavenumber needs telling apart from a wavelength for its plot, so both are named. */
+/** Most files do not give their axis's unit, so both are named. */
 export const axisScale = (/** @type {number[]} */ axis) => (
   { title: "Wavenumber (cm\u207B\u00B9) or wavelength (nm)", min: axis[0], max: axis[axis.length - 1] });
 
@@ -16,11 +16,12 @@ export const axisScale = (/** @type {number[]} */ axis) => (
  * @param {string} caption
  * @param {Loose} axes
  * @param {(?number)[][]} values A row for each emission.
+ * @param {number[]} [range] Of the colours.
  */
-export function eemPlot(caption, { emission, excitation }, values, parting = false) {
+export function eemPlot(caption, { emission, excitation }, values, range) {
   const y = excitation.length > 0 ? { title: "Excitation (nm)", at: excitation } : { title: "Scan" };
   return plotted(caption, (canvas) => plotMap(canvas,
-    { x: { title: "Emission (nm)", at: emission }, y, values: values[0].map((_, k) => values.map((row) => row[k])), unit: "Intensity", parting }));
+    { x: { title: "Emission (nm)", at: emission }, y, values: values[0].map((_, k) => values.map((row) => row[k])), unit: "Intensity", range }));
 }
 
 /** @param {Loose[]} samples */

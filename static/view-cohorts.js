@@ -24,12 +24,20 @@ const labelsText = (/** @type {Dataset} */ { labels }) => Object.entries(labels)
 
 function uploadForm() {
   const fields = [field({ name: "name" }), field({ name: "modality", label: "Kind of measurement", choices: MODALITIES, required: true }),
-    field({ name: "independent", type: "checkbox", label: "Samples that name no subject are from different people" })];
+    field({ name: "independent", type: "checkbox", label: "Without a subject, each sample is another person" })];
   const files = uploader([], true);
   const preview = element("div", "");
+  let latest = 0;
   const showPreview = async () => {
+    const turn = ++latest;
     preview.replaceChildren();
-    preview.append(describeInspection(await files.send("/v1/inspect?preview=true", valuesOf(fields))));
+    const [read] = await Promise.allSettled([files.send("/v1/inspect?preview=true", valuesOf(fields))]);
+    if (turn === latest && read.status === "rejected") {
+      throw read.reason;
+    }
+    if (turn === latest && read.status === "fulfilled") {
+      preview.append(describeInspection(read.value));
+    }
   };
   const whole = form([...fields, files.node], "Upload", async (values) => go(`cohorts/${(await files.send("/v1/datasets", values)).id}`));
   const buttons = /** @type {HTMLElement} */ (whole.lastElementChild);
@@ -80,7 +88,7 @@ async function analysisForm(dataset, analyses) {
   const [{ items }, offered] = await Promise.all([get("/v1/steps"), offers(dataset, analyses)]);
   /** @type {import("./records.js").Described[]} */
   const kinds = items.filter((/** @type {any} */ { kind, name }) => kind === "analysis" && (ONLY_FOR[name]?.includes(dataset.modality) ?? true));
-  const chosen = field({ name: "analysis", choices: kinds.map(({ name }) => [name, titled(name)]), required: true });
+  const chosen = field({ name: "analysis", choices: kinds.map(({ name }) => [name, titled(name)]), required: true, value: "describe" });
   const place = element("div", "");
   /** @type {import("./forms.js").Field[]} */
   let fields = [];
@@ -134,6 +142,6 @@ export async function cohortView(id) {
   !lineage && may("POST /v1/datasets") && appendForm(dataset),
   section("Analyses", listing([
     ["Analysis", ({ analysis }) => analysis, (own) => link(`analyses/${own.id}`, titled(own.analysis))],
-    ["Run", ({ created_at }) => minute(created_at)],
+    ["When", ({ created_at }) => minute(created_at)],
   ], analyses, "None yet.")), may("POST /v1/analyses") && await analysisForm(dataset, analyses)];
 }

@@ -39,7 +39,7 @@ function describeScored({ results, controls, skipped, warnings }) {
     ...warnings.map(note),
     ...controls.map(({ samples, reason }) => note(`The control ${samples.join(", ")} ${reason ? `failed: ${reason}` : "passed"}.`)),
     ...(isBatch ? [element("section", "card", element("h2", "", `${results.length} results`), listing(RESULT_COLUMNS.slice(0, -1), results, ""),
-      button("Download CSV", () => download(withQuery("/v1/results/csv", { with: results[0].id }))))] : results.map(resultCard)),
+      element("p", "buttons", button("Download CSV", () => download(withQuery("/v1/results/csv", { with: results[0].id })))))] : results.map(resultCard)),
     ...skipped.map(({ model, detail }) => note(`The model ${model.name} was skipped: ${detail}`)),
   ];
 }

@@ -1,12 +1,25 @@
 """Uses the page as a person does: by the words on its buttons and links."""
 
 import os
+import shutil
 from pathlib import Path
 
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from harness import Client, eventually
+
+
+def chromium():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+                 "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--window-size=1150,1000",
+                 *["--no-sandbox"] * (os.geteuid() == 0)]:
+        options.add_argument(flag)
+    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
 
 
 class Visitor:
@@ -24,7 +37,7 @@ class Visitor:
         def found():
             assert selector == ".problem" or not self.texts(".problem"), self.texts(".problem")
             return not self.all('main[aria-busy="true"]') and next((text for text in self.texts(selector) if words in text), None)
-        return eventually(found, 90)
+        return eventually(found)
 
     def sign_in(self, key):
         self.browser.get(self.server.url + "/healthz")

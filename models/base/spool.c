@@ -140,3 +140,13 @@ const char *spool_find(const char *data, size_t size, const char *needle)
     }
     return NULL;
 }
+
+void *memory_large(size_t size)
+{
+    char *memory = g_malloc0(size);
+    size_t huge = 2 * MIB;
+    size_t skipped = huge - (uintptr_t)memory % huge;
+    if (size > 2 * huge)
+        madvise(memory + skipped, (size - skipped) / huge * huge, MADV_HUGEPAGE);
+    return memory;
+}

@@ -23,3 +23,7 @@ void spool_release_bytes(GBytes *bytes);
 
 /* As memmem, releasing what it has passed. */
 const char *spool_find(const char *data, size_t size, const char *needle);
+
+/* Zeroed memory, for g_free. Much of it comes in huge pages, which saves most of the time that first touching it takes.
+ */
+void *memory_large(size_t size);

@@ -3,11 +3,13 @@
 
 #include "models/base/limits.h"
 #include "models/base/parallel.h"
+#include "models/base/spool.h"
 #include "models/formats/separator.h"
 
 #include <csv.h>
 
 #define PIECE_BYTES MIB
+enum { SHORT_CELL = 16 };
 
 typedef struct {
     const char *source;
@@ -22,9 +24,10 @@ typedef struct {
     TableRow row;
     const char *stray;
     bool row_has_text, after_return, too_many, closed;
+    bool in_source; /* its cells come straight from there */
 } Piece;
 
-static void add_cell(void *field, size_t length, void *context)
+static inline void add_cell(void *field, size_t length, void *context)
 {
     Piece *piece = context;
     const char *start = cell_trim(field, &length);
@@ -35,9 +38,13 @@ static void add_cell(void *field, size_t length, void *context)
     if (piece->too_many || (length == 0 && (piece->separator == ' ' || piece->separator == SPACED_COMMA)))
         return;
     if (piece->n_cells == piece->room)
-        piece->cells = g_renew(guint32, piece->cells, piece->room = 2 * piece->room + 1024);
+        piece->cells =
+            g_renew(guint32, piece->cells, piece->room = 2 * piece->room + MIN(piece->size, PIECE_BYTES) / 7 + 16);
     piece->cells[piece->n_cells++] = (guint32)piece->length;
-    if (length > 0)
+    /* A copy of a fixed size needs no call. What it takes along is overwritten, or never read. */
+    if (piece->in_source && length <= SHORT_CELL && start + SHORT_CELL < piece->source + piece->size)
+        memcpy(piece->text + piece->length, start, SHORT_CELL);
+    else if (length > 0)
         memcpy(piece->text + piece->length, start, length);
     piece->length += length;
     piece->text[piece->length++] = '\0';
@@ -59,20 +66,67 @@ static void end_row(int terminator, void *context)
     piece->after_return = terminator == '\r';
 }
 
+static bool split_quoted(Piece *piece, char separator)
+{
+    struct csv_parser parser;
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)separator);
+    csv_set_blk_size(&parser, 1U << 16U);
+    csv_parse(&parser, piece->source, piece->size, add_cell, end_row, piece);
+    /* Stray quotes in a title are harmless, but one that never closes has swallowed the rest. */
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    bool closed = csv_fini(&parser, add_cell, end_row, piece) == 0;
+    csv_free(&parser);
+    return closed;
+}
+
+/* Without quotes there is nothing to parse, and this takes a quarter of libcsv's time. */
+__attribute__((flatten)) static void split_plain(Piece *shared, char separator)
+{
+    enum { BLOCK = 4096 };
+    Piece piece = *shared;
+    piece.in_source = true;
+    const char *start = piece.source;
+    for (size_t first = 0; first < piece.size; first += BLOCK) {
+        guint16 ends[BLOCK];
+        size_t n = 0;
+        bool stops[256] = {['\n'] = true, ['\r'] = true};
+        stops[(guchar)separator] = true;
+        const guchar *block = (const guchar *)piece.source + first;
+        for (size_t i = 0, size = MIN(BLOCK, piece.size - first); i < size; i++) {
+            ends[n] = (guint16)i;
+            n += stops[block[i]];
+        }
+        for (size_t k = 0; k < n; k++) {
+            const char *end = piece.source + first + ends[k];
+            if (*end == separator || end > start || piece.row.cells > 0)
+                add_cell((char *)start, (size_t)(end - start), &piece);
+            if (*end != separator)
+                end_row(*end, &piece);
+            start = end + 1;
+        }
+    }
+    if (start < piece.source + piece.size || piece.row.cells > 0) {
+        add_cell((char *)start, (size_t)(piece.source + piece.size - start), &piece);
+        end_row(0, &piece);
+    }
+    *shared = piece;
+}
+
 static bool split_piece(void *pieces, size_t index, GError **error)
 {
     Piece piece = ((Piece *)pieces)[index]; /* a copy, so that threads share no cache line */
+    guchar bits = 0;
+    for (size_t i = 0; i < piece.size; i++)
+        bits |= (guchar)piece.source[i];
     const char *stray = NULL;
-    piece.stray = g_utf8_validate_len(piece.source, piece.size, &stray) ? NULL : stray;
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, piece.separator == SPACED_COMMA ? ' ' : (unsigned char)piece.separator);
-    csv_set_blk_size(&parser, 1U << 16U);
-    csv_parse(&parser, piece.source, piece.size, add_cell, end_row, &piece);
-    /* Stray quotes in a title are harmless, but one that never closes has swallowed the rest. */
-    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    piece.closed = csv_fini(&parser, add_cell, end_row, &piece) == 0;
-    csv_free(&parser);
+    piece.stray = bits < 0x80 || g_utf8_validate_len(piece.source, piece.size, &stray) ? NULL : stray;
+    char separator = (char)(piece.separator == SPACED_COMMA ? ' ' : piece.separator);
+    piece.closed = true;
+    if (memchr(piece.source, '"', piece.size))
+        piece.closed = split_quoted(&piece, separator);
+    else
+        split_plain(&piece, separator);
     ((Piece *)pieces)[index] = piece;
     return piece.n_cells + g_atomic_pointer_add(piece.total, piece.n_cells) <= LIMIT_CELLS ||
            fail(error, ERROR_TOO_LARGE, "it has more than %zu cells", LIMIT_CELLS);
@@ -125,7 +179,7 @@ static bool join(const GArray *pieces, const char *file, Table *table, GError **
         cells += all[p].n_cells;
         rows += all[p].rows->len;
     }
-    table->cells = g_new(guint32, cells + 1);
+    table->cells = memory_large((cells + 1) * sizeof(guint32));
     table->rows = g_new(TableRow, rows + 1);
     TableRow next = {.line = 1};
     for (const Piece *piece = all; piece < all + pieces->len; piece++) {
@@ -166,7 +220,8 @@ Table *delimited_read(GBytes *bytes, const char *charset, char *separator, GErro
     if (!*separator)
         *separator = separator_of(text + mark, size);
     table->text_size = size + size / PIECE_BYTES + 2;
-    Piece whole = {text + mark, size, *separator, .text = table->text = g_malloc0(table->text_size)};
+    Piece whole = {text + mark, size, *separator,
+                   .text = table->text = memory_large(table->text_size + NUMBER_PADDING)};
     g_autoptr(GArray) pieces = split(whole, PIECE_BYTES, error);
     if (pieces && cuts_a_cell(pieces)) {
         g_array_unref(pieces);

@@ -18,6 +18,9 @@ static size_t find_row(const Table *table, const char *text, bool anywhere)
 {
     for (size_t row = 0; row < MIN(table->n_rows, SEARCHED_ROWS); row++) {
         size_t first = table_first_filled(table, row);
+        if (table->rows[row].cells > 1 && g_ascii_isdigit(*table_cell(table, row, first)) &&
+            table_is_number(table, row, first))
+            continue;
         if (anywhere
                 ? strcasestr(table_cell(table, row, first), text) || strcasestr(table_cell(table, row, first + 1), text)
                 : g_ascii_strcasecmp(table_cell(table, row, first), text) == 0)

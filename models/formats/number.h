@@ -12,6 +12,10 @@ typedef struct {
 /* The whole text as one finite number, correctly rounded. */
 bool number_parse(const char *text, Notation notation, double *value);
 
+/* The same but faster, where NUMBER_PADDING bytes after the text may be read. */
+enum { NUMBER_PADDING = 16 };
+bool number_parse_padded(const char *text, Notation notation, double *value);
+
 /* Empty, or a spelling of "not available" such as NA or #N/A. */
 bool text_is_missing(const char *text);
 

@@ -145,11 +145,9 @@ bool table_is_number(const Table *table, size_t row, size_t column)
     return number_parse(table_cell(table, row, column), table->notation, &value);
 }
 
-bool table_number(const Table *table, size_t row, size_t column, double *value, GError **error)
+bool table_other_cell(const Table *table, size_t row, size_t column, double *value, GError **error)
 {
     const char *cell = table_cell(table, row, column);
-    if (number_parse(cell, table->notation, value))
-        return true;
     bool marked = number_parse(cell, (Notation){'.', true}, value) || number_parse(cell, (Notation){',', true}, value);
     *value = NAN;
     return text_is_missing(cell) ||

@@ -14,7 +14,7 @@ typedef struct {
     size_t n_rows;
     TableRow *rows;
     guint32 *cells; /* offsets into the text */
-    char *text;
+    char *text;     /* with NUMBER_PADDING after it */
     size_t text_size;
     size_t stray_byte; /* the first in the file that is no UTF-8, counted from 1; or 0 */
     Notation notation;
@@ -84,7 +84,13 @@ bool table_check_titles(const Table *table, size_t header, GError **error);
 bool table_is_number(const Table *table, size_t row, size_t column);
 
 /* A cell as a number, or NaN where it is missing. Fails, naming the line and column, on any other text. */
-bool table_number(const Table *table, size_t row, size_t column, double *value, GError **error);
+bool table_other_cell(const Table *table, size_t row, size_t column, double *value, GError **error);
+static inline bool table_number(const Table *table, size_t row, size_t column, double *value, GError **error)
+{
+    return (column < table->rows[row].cells &&
+            number_parse_padded(table_cell(table, row, column), table->notation, value)) ||
+           table_other_cell(table, row, column, value, error);
+}
 
 /* Fails where the table's numbers could be read in two ways. */
 bool table_check_notation(const Table *table, GError **error);

@@ -193,6 +193,7 @@ static Table *lay_out(Sheet *sheet, GError **error)
     Table *table = g_new0(Table, 1);
     *table = (Table){
         .rows = g_new(TableRow, rows + 1), .cells = g_new0(guint32, rows * width), .text_size = sheet->strings->len};
+    g_string_append_len(sheet->strings, (char[NUMBER_PADDING]){0}, NUMBER_PADDING);
     table->text = g_string_free(g_steal_pointer(&sheet->strings), FALSE);
     for (size_t i = 0; i < n; i++) {
         if (i == 0 || cells[i].line != cells[i - 1].line) {

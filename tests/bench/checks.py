@@ -4,6 +4,7 @@
     python3 tests/bench/checks.py fit                  our PARAFAC's residual over TensorLy's, on five cohorts
     python3 tests/bench/checks.py images               the image recipes' mean AUC and R on five cohorts
     python3 tests/bench/checks.py large                time and memory for 24 images of 1024 by 1024 by 32
+    python3 tests/bench/checks.py text                 how fast /v1/inspect reads tables, the upload included
 """
 
 import io
@@ -102,7 +103,22 @@ def fit(client, folder):
         print(f"seed {seed}: {found['findings']['residual_sum_of_squares'] / theirs:.6f} of TensorLy's residual", flush=True)
 
 
+def text(client, folder):
+    spectra, cubes = cohorts.spectra(1, 1000, 1000, 1, points=3000).csv(), cohorts.eems(1, 400, 400, emission_step=1)
+    for name, modality, content in [("wide table", "spectrum", spectra),
+                                    ("with decimal commas", "spectrum", spectra.replace(",", ";").replace(".", ",")),
+                                    ("expression matrix", "expression", cohorts.expression(1, 150, 150, genes=20000).matrix()),
+                                    ("800 EEM files", "eem", cubes.files())]:
+        files = content if isinstance(content, dict) else {"table.csv": content}
+        size, times = sum((folder / own).write_text(written) for own, written in files.items()), []
+        for _ in range(7):
+            start = time.perf_counter()
+            curl(client, folder, "/v1/inspect", f"modality={modality}", *(f"data=@{own}" for own in files))
+            times.append(time.perf_counter() - start)
+        print(f"{name:20} {size / 1e6:.0f} MB at {size / 1e6 / np.median(times):.0f} MB/s", flush=True)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch) / "data", "--rate-limit", 0) as server:
-        {"null": null, "fit": fit, "images": images, "large": large}[sys.argv[1]](Client(server, server.key()), Path(scratch),
-                                                                                  *sys.argv[2:])
+        {"null": null, "fit": fit, "images": images, "large": large, "text": text}[sys.argv[1]](
+            Client(server, server.key()), Path(scratch), *sys.argv[2:])

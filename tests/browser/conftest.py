@@ -1,14 +1,9 @@
 """The demo, and Chromium with the page in it."""
 
-import os
-import shutil
-
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 
 from harness import Server
-from visitor import Visitor
+from visitor import Visitor, chromium
 
 
 @pytest.fixture(scope="session")
@@ -19,13 +14,7 @@ def demo(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                 "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--window-size=1150,1000",
-                 *["--no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(flag)
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+    with chromium() as driver:
         yield driver
 
 

@@ -84,17 +84,17 @@ def test_from_a_cohort_to_a_result(page, demo, modality):
 
 def test_one_click_tries_each_example(page, demo):
     page.sign_in(demo.key("demo"))
-    assert "synthetic" in page.wait_for("research use only", ".notice")
+    assert "Synthetic data" in page.wait_for("research use only", ".notice")
     page.wait_for("Score a sample", "h1")
     page.picture("front")
-    for modality, (kind, *_) in JOBS.items():
+    for modality, (kind, *_) in reversed(JOBS.items()):
         page.press(kind)
         assert "As it was read" in eventually(lambda: "As it was read" in (text := page.wait_for(f"synthetic-{modality.replace('spectrum', 'ftir')}")) and text)
         assert set(page.texts(".call")) == {"case"} and page.figures()
         page.picture(f"score-{modality}")
     page.press("This subject over time")
     page.wait_for("Subject synthetic-case-001", "h1")
-    assert "over time" in page.figures() and len(page.all("tbody tr")) == 7
+    assert "over time" in page.figures() and len(page.all("tbody tr")) == 6
     page.picture("subject")
 
 
@@ -121,11 +121,11 @@ def test_models_are_compared_evaluated_reported_and_retired(page, demo):
     client = page.sign_in(demo.create_key("models"))
     dataset, _ = (client.dataset(cohorts.emissions().csv(), name="Dye"), client.dataset(cohorts.spectra(2, prefix="N").csv(), name="Later"))
     quick = {"validation": {"repeats": 1, "permutations": 0}}
-    waves = client.train(dataset, "wavelet-umap-svm", name="waves", **quick, set={"wavelets.wavelet": "mexh", "power.power": 1})
+    waves = client.train(dataset, "wavelet-umap-svm", name="waves", **quick, set={"wavelet.wavelet": "mexh", "power.power": 1})
     page.open(f"models/{waves['id']}", "waves v1")
     assert "Difference scalogram" in page.figures()
     page.picture("model-scalograms")
-    dataset = client.dataset(cohorts.spectra(effect=1).csv())
+    dataset = client.dataset(cohorts.spectra(controls=40, cases=40, effect=1).csv())
     first, _ = (client.activate(client.train(dataset, name, name=name, **quick)) for name in ("spectra-pls-da", "spectra-svm"))
     page.open("models", "Models")
     page.picture("models")
@@ -228,7 +228,7 @@ def test_markup_stays_text_in_every_view(page, demo, tmp_path):
     client, markup = page.sign_in(demo.create_key("markup")), "<img src=x><b>"
     cohort = cohorts.panel(size=20, peptides=8, prefix=markup)
     cohort.columns["label"] = [markup + label for label in cohort.columns["label"]]
-    cohort.columns[markup + "site"], cohort.peptides[0] = [markup, "b"] * 20, markup
+    cohort.columns[markup + "site"], cohort.peptides[0] = ["a" + markup, "b"] * 20, markup
     (file := tmp_path / f"{markup}.csv").write_text(cohort.csv())
     upload(page, markup, "Peptide panel", [file])
     train(page, markup)

@@ -14,6 +14,8 @@ Test(numbers, round_as_strtod_does)
         double point = NAN;
         double comma = NAN;
         cr_assert(number_parse(text, (Notation){'.', false}, &point), "%s", text);
+        double padded = 0;
+        cr_assert(number_parse_padded(text, (Notation){'.', false}, &padded) && padded == point, "%s", text);
         cr_assert(number_parse(g_strdelimit(text, ".", ','), (Notation){',', false}, &comma), "%s", text);
         if (!same_bits(&point, &expected, sizeof point) || !same_bits(&comma, &expected, sizeof comma))
             cr_assert_fail("%s", text);
