@@ -119,12 +119,14 @@ def spectrum_exports(axis, values, unit="A"):
     return {
         "bruker.dpt": ("columns", lines([*pairs, "; exported by hand"], "\t")),
         "spectrum.csv": ("columns", lines([("Created as New Dataset", "Sample 1 By Analyst"), ("cm-1", unit), *pairs])),
-        "peds.asc": ("perkinelmer", lines(["PE IR       SPECTRUM    ASCII       PEDS    1.60", "-1", "\xb5g", "#HDR", "-1", "#GR", "CM-1",
-                                           unit, "1.0", "0.0", *map(str, [axis[0], -2, len(axis), 8, 1, 0]), "#DATA", *pairs],
-                                          "\t").encode("latin-1")),
+        "peds.asc": ("perkinelmer",
+                     lines(["PE IR       SPECTRUM    ASCII       PEDS    1.60", "-1", "\xb5g", "#HDR", "-1", "#GR", "CM-1",
+                            unit, "1.0", "0.0", *map(str, [axis[0], -2, len(axis), 8, 1, 0]), "#DATA", *pairs],
+                           "\t").encode("latin-1")),
         "jasco.txt": ("jasco", lines([("TITLE", ""), ("YUNITS", unit), ("NPOINTS", len(axis)), "XYDATA", *pairs, "", "[Comments]",
                                       *(f"Note {k}, as typed" for k in range(40)), ("Accumulation", 16)], "\t")),
-        "labspec.txt": ("horiba", lines([("#Acq. time (s)=", 10), ("#Range (cm-\xb9)=", "400...1800"), *pairs], "\t").encode("latin-1")),
+        "labspec.txt": ("horiba",
+                        lines([("#Acq. time (s)=", 10), ("#Range (cm-\xb9)=", "400...1800"), *pairs], "\t").encode("latin-1")),
         "wire.txt": ("renishaw", lines(["#Wave\t\t#Intensity", *pairs], "\t")),
     }
 
@@ -146,13 +148,15 @@ def eem_exports(emission, excitation, values):
     """{format: content}; a variant's name follows a space."""
     grid = [(glow, *row) for glow, row in zip(emission, values)]
     turned = [(light, *scan) for light, scan in zip(excitation, values.T)]
-    ranges = [f'"\u6ce2\u9577:","{number:.1f} nm"' for axis in (excitation, emission) for number in (axis[0], axis[-1], axis[1] - axis[0])]
+    ranges = [f'"\u6ce2\u9577:","{number:.1f} nm"' for axis in (excitation, emission)
+              for number in (axis[0], axis[-1], axis[1] - axis[0])]
     cary = [[cell for light in excitation for cell in (f"run 1_EX_{light:.2f}", "")] + [""],
             ["Wavelength (nm)", "Intensity (a.u.)"] * len(excitation) + [""],
             *([cell for value in row for cell in (glow, value)] + [""] for glow, row in zip(emission, values)),
             "", "run 1_EX_250.00,", *["Temperature (\xb0C)       25", "Start (nm);   300.00"] * 30]
     return {
-        "shimadzu-rf6000": lines(['"LabSolutions RF"', *ranges, '"RawData"', ('"\u52b1\u8d77"', *emission), *turned]).encode("shift_jis"),
+        "shimadzu-rf6000": lines(['"LabSolutions RF"', *ranges, '"RawData"', ('"\u52b1\u8d77"', *emission),
+                                  *turned]).encode("shift_jis"),
         "shimadzu-rf6000 turned": lines([*ranges, '"CorrectionData"', ("", *excitation), *grid]),
         "cary-eclipse": lines(cary).encode("latin-1"),
         "aqualog": lines([("Sample - Blank", *excitation[::-1]), ("nm", *["\xb5A"] * len(excitation)), "Normalized by 75.3",
@@ -160,8 +164,10 @@ def eem_exports(emission, excitation, values):
         "matrix FluoroMax": lines([("F1", *excitation), ("nm", *["CPS"] * len(excitation)), *grid], "\t").replace(".", ","),
         "hitachi": lines([("ROM Ver.:", "5J14000 11"), ("\u52b1\u8d77:", "200.0 nm"), "Peaks", (1, 280.0, 350.0, 1234),
                           "\uff83\uff9e\uff70\uff80", ("", *excitation), *grid], "\t").encode("shift_jis"),
-        "jasco": lines([("ORIGIN", "JASCO"), ("FIRSTX", emission[0]), ("NPOINTS", len(emission)), "XYDATA,,,", ("", *excitation), *grid]),
-        "edinburgh": lines(["run 1", "", ("Type", *["Emission Scan"] * len(excitation), ""), ("Start", *[emission[0]] * len(excitation), ""),
+        "jasco": lines([("ORIGIN", "JASCO"), ("FIRSTX", emission[0]), ("NPOINTS", len(emission)), "XYDATA,,,", ("", *excitation),
+                        *grid]),
+        "edinburgh": lines(["run 1", "", ("Type", *["Emission Scan"] * len(excitation), ""),
+                            ("Start", *[emission[0]] * len(excitation), ""),
                             ("Fixed/Offset", *excitation, ""), ("Fixed/Offset Slit", *[5.5] * len(excitation), ""), "",
                             *((*row, "") for row in grid)], ";"),
     }

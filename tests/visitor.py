@@ -55,7 +55,8 @@ class Visitor:
     def fill(self, **values):
         for name, value in values.items():
             field = self.all(f'[name="{name}"]')[-1]
-            self.browser.execute_script("for (let at = arguments[0]; (at = at.parentElement.closest('details'));) at.open = true", field)
+            self.browser.execute_script("for (let at = arguments[0]; (at = at.parentElement.closest('details'));) at.open = true",
+                                        field)
             if field.tag_name == "select":
                 Select(field).select_by_visible_text(value)
                 continue
@@ -64,7 +65,8 @@ class Visitor:
             field.send_keys("\n".join(map(str, value)) if isinstance(value, list) else " " if value is True else str(value))
 
     def press(self, words):
-        self.browser.find_element(By.XPATH, f'//main//*[self::button or self::a or self::summary][normalize-space()="{words}"]').click()
+        self.browser.find_element(By.XPATH,
+                                  f'//main//*[self::button or self::a or self::summary][normalize-space()="{words}"]').click()
 
     def download(self, words):
         before = set(self.downloads.iterdir())
@@ -82,6 +84,7 @@ class Visitor:
         """Saves the whole view, where SCREENSHOTS names a folder."""
         if folder := os.environ.get("SCREENSHOTS"):
             size = self.browser.get_window_size()
-            self.browser.set_window_size(size["width"], min(self.browser.execute_script("return document.body.scrollHeight") + 180, 5000))
+            self.browser.set_window_size(size["width"],
+                                         min(self.browser.execute_script("return document.body.scrollHeight") + 180, 5000))
             self.browser.save_screenshot(str(Path(folder) / f"{name}.png"))
             self.browser.set_window_size(size["width"], size["height"])

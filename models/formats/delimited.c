@@ -88,7 +88,7 @@ __attribute__((flatten)) static void split_plain(Piece *shared, char separator)
     piece.in_source = true;
     const char *start = piece.source;
     for (size_t first = 0; first < piece.size; first += BLOCK) {
-        guint16 ends[BLOCK];
+        guint16 ends[BLOCK] = {0};
         size_t n = 0;
         bool stops[256] = {['\n'] = true, ['\r'] = true};
         stops[(guchar)separator] = true;

@@ -52,10 +52,10 @@ static Layout *read_ids(const Reading *reading, Span rows, size_t width, GError 
 static bool add_samples(const Source *source, Reading *reading, size_t header, size_t shift, const Layout *layout,
                         GError **error)
 {
-    g_autoptr(GRegex) describes = g_regex_new(
-        "^((gene|hgnc)?[ "
-        "_.]?(symbol|name|id|title|type|biotype)|description|entrez.*|chr(om(osome)?)?|start|end|strand|length)$",
-        G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) describes = g_regex_new("^((gene|hgnc)?[ "
+                                              "_.]?(symbol|name|id|title|type|biotype)|description|entrez.*|chr(om("
+                                              "osome)?)?|start|end|strand|length|remarks?|notes?|comments?)$",
+                                              G_REGEX_CASELESS, 0, NULL);
     const GArray *used = reading->used;
     for (size_t column = reading->ids + 1, k = 0; column < reading->table->rows[header].cells + shift; column++) {
         while (k + 1 < used->len && g_array_index(used, size_t, k) < column)

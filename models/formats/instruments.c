@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define NO_ROW SIZE_MAX
-enum { SEARCHED_ROWS = 400 };
+enum { SEARCHED_ROWS = 400, LONGEST_PEAK_LIST = 50 };
 
 typedef struct {
     Instrument instrument;
@@ -16,11 +16,9 @@ typedef struct {
 /* The first row whose first cell is that text, or with `anywhere`, whose first two cells contain it. */
 static size_t find_row(const Table *table, const char *text, bool anywhere)
 {
-    for (size_t row = 0; row < MIN(table->n_rows, SEARCHED_ROWS); row++) {
+    for (size_t row = 0, numbers = 0; row < MIN(table->n_rows, SEARCHED_ROWS) && numbers < LONGEST_PEAK_LIST; row++) {
         size_t first = table_first_filled(table, row);
-        if (table->rows[row].cells > 1 && g_ascii_isdigit(*table_cell(table, row, first)) &&
-            table_is_number(table, row, first))
-            continue;
+        numbers = table->rows[row].cells > 1 && g_ascii_isdigit(*table_cell(table, row, first)) ? numbers + 1 : 0;
         if (anywhere
                 ? strcasestr(table_cell(table, row, first), text) || strcasestr(table_cell(table, row, first + 1), text)
                 : g_ascii_strcasecmp(table_cell(table, row, first), text) == 0)

@@ -1,6 +1,7 @@
 #include "models/formats/measurements.h"
 
 #include "models/base/names.h"
+#include "models/base/parallel.h"
 #include "models/formats/panel.h"
 #include "models/formats/quantity.h"
 #include "models/formats/scale.h"
@@ -88,11 +89,21 @@ bool sample_check(const Sample *sample, const char *modality, GError **error)
     return check_values(sample, false, g_str_equal(modality, "panel"), error);
 }
 
+static bool check_one(void *context, size_t index, GError **error)
+{
+    const Batch *batch = context;
+    return sample_check(batch->samples->pdata[index], batch->modality, error);
+}
+
+bool samples_check(const Batch *batch, GError **error)
+{
+    return parallel_for(batch->samples->len, check_one, (Batch *)batch, error);
+}
+
 bool batch_check(Batch *batch, GError **error)
 {
-    for (size_t i = 0; i < batch->samples->len; i++)
-        if (!sample_check(batch->samples->pdata[i], batch->modality, error))
-            return false;
+    if (!samples_check(batch, error))
+        return false;
     return g_str_equal(batch->modality, "expression") ? batch_settle_scale(batch, error)
                                                       : batch_settle_quantities(batch, error);
 }

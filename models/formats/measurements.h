@@ -6,7 +6,9 @@
 /* Fails where the values cannot be a measurement: flat, a spectrum with holes, or an EEM whose axes are swapped. */
 bool sample_check(const Sample *sample, const char *modality, GError **error);
 
-/* The same for every sample. It also settles the scale of expression values, and turns transmittance into absorbance.
+bool samples_check(const Batch *batch, GError **error);
+
+/* That also settles the scale of expression values, and turns transmittance into absorbance.
  */
 bool batch_check(Batch *batch, GError **error);
 

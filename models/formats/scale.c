@@ -1,5 +1,7 @@
 #include "models/formats/scale.h"
 
+#include "models/base/parallel.h"
+
 #include <math.h>
 
 /* No logarithm of a measurement is above the first, and the brightest gene of an array is above the second. */
@@ -14,8 +16,18 @@ typedef struct {
     bool whole;
 } Spread;
 
-static Spread spread_of(const Sample *sample, Spread spread)
+static const Spread NOTHING_YET = {INFINITY, -INFINITY, 0, 0, true};
+
+typedef struct {
+    const GPtrArray *samples;
+    Spread *spreads;
+} Measuring;
+
+static bool measure_sample(void *context, size_t index, GError **error UNUSED)
 {
+    const Measuring *work = context;
+    const Sample *sample = work->samples->pdata[index];
+    Spread spread = NOTHING_YET;
     for (const double *value = sample->values->data; value < sample->values->data + sample->layout->width; value++) {
         spread.lowest = MIN(*value, spread.lowest);
         spread.highest = MAX(*value, spread.highest);
@@ -23,10 +35,9 @@ static Spread spread_of(const Sample *sample, Spread spread)
         spread.zeros += *value == 0;
         spread.whole = spread.whole && (isnan(*value) || *value == floor(*value));
     }
-    return spread;
+    work->spreads[index] = spread;
+    return true;
 }
-
-static const Spread NOTHING_YET = {INFINITY, -INFINITY, 0, 0, true};
 
 static Scale tell_scale(Spread spread)
 {
@@ -48,9 +59,8 @@ static Scale parse_scale(const char *text)
     return SCALE_UNSTATED;
 }
 
-static bool check_sample(const Sample *sample, Scale scale, bool declared, GError **error)
+static bool check_sample(const Sample *sample, Spread own, Scale scale, bool declared, GError **error)
 {
-    Spread own = spread_of(sample, NOTHING_YET);
     bool fits = scale == SCALE_LOG      ? own.highest <= LOWEST_PEAK_INTENSITY
                 : scale == SCALE_COUNTS ? own.lowest >= 0 && (own.whole || own.highest > HIGHEST_LOG)
                                         : declared || own.highest > HIGHEST_LOG;
@@ -63,8 +73,11 @@ bool batch_settle_scale(Batch *batch, GError **error)
 {
     const char *declared = json_get_text(batch->declared, "scale");
     Spread all = NOTHING_YET;
-    for (size_t i = 0; !declared && i < batch->samples->len; i++)
-        all = spread_of(batch->samples->pdata[i], all);
+    g_autofree Spread *spreads = g_new0(Spread, batch->samples->len);
+    parallel_for(batch->samples->len, measure_sample, &(Measuring){batch->samples, spreads}, NULL);
+    for (const Spread *own = spreads; own < spreads + batch->samples->len; own++)
+        all = (Spread){fmin(all.lowest, own->lowest), fmax(all.highest, own->highest), all.present + own->present,
+                       all.zeros + own->zeros, all.whole && own->whole};
     Scale scale = declared ? parse_scale(declared) : tell_scale(all);
     if (scale == SCALE_UNSTATED)
         return declared
@@ -78,7 +91,7 @@ bool batch_settle_scale(Batch *batch, GError **error)
     for (size_t i = 0; i < batch->samples->len; i++) {
         Sample *sample = batch->samples->pdata[i];
         sample->layout->scale = scale;
-        if (!check_sample(sample, scale, declared != NULL, error))
+        if (!check_sample(sample, spreads[i], scale, declared != NULL, error))
             return false;
     }
     if (!declared)

@@ -107,6 +107,7 @@ bool names_summary(const char *id)
 typedef struct {
     size_t index;
     SampleField field; /* N_FIELDS for a covariate */
+    Notation notation;
     bool numeric;
 } Column;
 
@@ -118,13 +119,23 @@ bool sheet_repeats_header(const Table *table, size_t header, size_t row)
     return true;
 }
 
+/* A column that was typed or pasted in may have the other decimal mark. */
+static Notation column_notation(const Table *table, size_t header, size_t column)
+{
+    MarkEvidence evidence = {0};
+    for (size_t row = header + 1; row < table->n_rows; row++)
+        mark_evidence_add(&evidence, table_cell(table, row, column));
+    char verdict = mark_evidence_verdict(&evidence);
+    return verdict && verdict != table->notation.decimal ? (Notation){verdict, false} : table->notation;
+}
+
 /* A column of codes such as 007 stays text. */
-static bool holds_numbers(const Table *table, size_t header, size_t column)
+static bool holds_numbers(const Table *table, size_t header, size_t column, Notation notation)
 {
     for (size_t row = header + 1; row < table->n_rows; row++) {
         const char *cell = table_cell(table, row, column);
         bool padded = cell[0] == '0' && g_ascii_isdigit(cell[1]);
-        if (!text_is_missing(cell) && (padded || !table_is_number(table, row, column)) &&
+        if (!text_is_missing(cell) && (padded || !number_parse(cell, notation, &(double){0})) &&
             !sheet_repeats_header(table, header, row))
             return false;
     }
@@ -167,7 +178,9 @@ static GArray *read_columns(const Table *table, size_t header, const bool *holds
         if (columns->len == LIMIT_COVARIATES)
             return fail_null(error, ERROR_INVALID, "more than %zu columns have text for a header, such as \"%.40s\"",
                              LIMIT_COVARIATES, name);
-        Column column = {index, sheet_field_of_column(table, header, index), holds_numbers(table, header, index)};
+        Notation notation = column_notation(table, header, index);
+        Column column = {index, sheet_field_of_column(table, header, index), notation,
+                         holds_numbers(table, header, index, notation)};
         if (!g_hash_table_add(seen,
                               g_utf8_casefold(column.field == N_FIELDS ? name : sample_field_names[column.field], -1)))
             return fail_null(error, ERROR_INVALID, "the column `%s` appears twice on line %u", name,
@@ -188,7 +201,7 @@ static bool fill_sample(const Table *table, size_t header, size_t row, const GAr
             return false;
         if (column.field == N_FIELDS && !text_is_missing(cell))
             json_object_set_new(sample->covariates, table_cell(table, header, column.index),
-                                column.numeric && number_parse(cell, table->notation, &number) ? json_real(number)
+                                column.numeric && number_parse(cell, column.notation, &number) ? json_real(number)
                                                                                                : json_string(cell));
     }
     if (!sample_name(sample))

@@ -157,6 +157,17 @@ static bool read_spectra(Shape shape, const GArray *columns, const double *at, B
     return true;
 }
 
+/* A row with a value between the axis's heading and the numbers is a broken one of them, not a title. */
+static bool check_first_row(Shape shape, GError **error)
+{
+    size_t row = shape.start - 1;
+    bool broken =
+        shape.start >= shape.top + 2 && !is_described(shape) && table_row_width(shape.table, row) == shape.axis + 2 &&
+        table_is_number(shape.table, row, shape.axis + 1) && !table_is_number(shape.table, row - 1, shape.axis + 1) &&
+        g_ascii_strncasecmp(table_cell(shape.table, row - 1, shape.axis), "wave", 4) == 0;
+    return !broken || table_number(shape.table, row, shape.axis, &(double){0}, error);
+}
+
 static bool read_samples(const Source *source, GError **error)
 {
     Table numbers = *source->table;
@@ -171,7 +182,8 @@ static bool read_samples(const Source *source, GError **error)
         if (!table_check_row(table, row, MAX(table_row_width(table, shape.start), shape.axis + 2), error))
             return false;
     g_autofree double *at = g_new0(double, n);
-    if (!table_check_notation(table, error) || !read_column(shape, shape.axis, at, error))
+    if (!table_check_notation(table, error) || !check_first_row(shape, error) ||
+        !read_column(shape, shape.axis, at, error))
         return false;
     /* R and pandas number the rows in a column without a header. */
     if (columns->len > 2 && numbers_rows(at, n) && shape.top < shape.start &&

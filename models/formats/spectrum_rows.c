@@ -24,6 +24,13 @@ typedef struct {
     size_t *columns; /* of each point of the layout */
 } Reading;
 
+/* Such a header beside the axis must not turn its column into a covariate. */
+static bool is_broken_position(const char *cell)
+{
+    return text_is_missing(cell) ||
+           g_regex_match_simple("^(\\p{Nd}{2}|#.*[!?]$|-?inf(inity)?$)| \\d+[.,]\\d+$", cell, G_REGEX_CASELESS, 0);
+}
+
 static bool read_header(Reading *reading, size_t header, bool *holds_values, GError **error)
 {
     const Table *table = reading->table;
@@ -41,7 +48,7 @@ static bool read_header(Reading *reading, size_t header, bool *holds_values, GEr
         const char *cell = table_cell(table, header, column);
         bool among = column > columns[0] && column < columns[n - 1];
         bool beside = column + 1 >= columns[0] && column <= columns[n - 1] + 1;
-        if (!holds_values[column] && *cell && (among || (beside && strspn(cell, "0123456789") > 1)))
+        if (!holds_values[column] && *cell && (among || (beside && is_broken_position(cell))))
             return fail(error, ERROR_INVALID,
                         "the header of column %zu is \"%.40s\", which is not a position on the axis", column + 1, cell);
     }

@@ -4,7 +4,7 @@
 #include "models/formats/delimited.h"
 #include "models/formats/workbook.h"
 
-enum { MARKS_ENOUGH = 2000 };
+enum { MARKS_ENOUGH = 300 };
 
 static void settle_notation(Table *table, char separator, const char *named)
 {

@@ -100,13 +100,14 @@ json_t *intake_inspect(const Upload *upload, GError **error)
     g_autoptr(GError) doubt = NULL;
     if (g_str_equal(batch->modality, "expression") && !batch_settle_scale(batch, &doubt))
         json_append_text(batch->warnings, "%s", doubt->message);
+    bool sound = samples_check(batch, NULL);
     json_t *samples = json_array();
     bool with_values = json_get_flag(upload->options, "values");
     size_t previewed = json_get_flag(upload->options, "preview") ? PREVIEWED_SAMPLES : 0;
     size_t room = with_values ? MOST_LISTED_PIXEL_VALUES : 0;
     for (size_t i = 0; i < batch->samples->len; i++) {
         g_autoptr(GError) fault = NULL;
-        if (json_array_size(batch->warnings) < MOST_WARNINGS &&
+        if (!sound && json_array_size(batch->warnings) < MOST_WARNINGS &&
             !sample_check(batch->samples->pdata[i], batch->modality, &fault))
             json_append_text(batch->warnings, "%s", fault->message);
         json_array_append_new(samples, inspect_sample(batch->samples->pdata[i], with_values || i < previewed));

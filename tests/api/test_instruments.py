@@ -79,9 +79,11 @@ def test_transmittance_becomes_absorbance_and_the_result_says_so(admin, model, n
     percent = 100 * 10 ** -absorbance
     for content in [instruments.spa(axis, percent, 16), instruments.opus(axis, [percent / 100], 5),
                     instruments.spc(axis, [1024 * percent], "float", 128),
-                    *(instruments.spectrum_exports(axis, percent, "%T")[name][1] for name in ("spectrum.csv", "peds.asc", "jasco.txt"))]:
+                    *(instruments.spectrum_exports(axis, percent, "%T")[name][1]
+                      for name in ("spectrum.csv", "peds.asc", "jasco.txt"))]:
         [result] = admin.upload("/v1/spectra", content)["results"]
-        assert result["score"] == approx(plain["score"], rel=1e-3) and [flag["code"] for flag in result["flags"]] == ["from-transmittance"]
+        assert result["score"] == approx(plain["score"], rel=1e-3) and [flag["code"]
+                                                                        for flag in result["flags"]] == ["from-transmittance"]
         [seen] = read(admin, content)["samples"]
         assert seen["unit"].endswith("transmittance") and seen["sum"] in (approx(percent.sum()), approx(percent.sum() / 100))
 
@@ -94,7 +96,8 @@ def test_transmittance_is_never_converted_twice_or_against_a_declared_unit(admin
               "learner": {"learner": "lda"}}
     converted, kept = admin.dataset(files, parts=sheet), admin.dataset(files, parts=sheet, unit="%T")
     assert "in 30 of the spectra" in str(converted["warnings"]) and kept["warnings"] == []
-    first, second = (admin.upload("/v1/spectra", files["S020-1"], model=admin.train(dataset, recipe, validation=QUICK)["id"])["results"][0]
+    first, second = (admin.upload("/v1/spectra", files["S020-1"],
+                                  model=admin.train(dataset, recipe, validation=QUICK)["id"])["results"][0]
                      for dataset in (converted, kept))
     assert first["score"] == approx(second["score"]) and "from-transmittance" not in str(second["flags"])
     mixed = {"a": files["S000-1"], "b": instruments.spa(cohort.axis, cohort.values[0], 11)}
@@ -106,7 +109,8 @@ def test_what_only_looks_like_an_instruments_file_is_not_misread(admin):
     assert [own.get("unit") for own in read(admin, "cm-1,Transmission oil,B,C\n" + rows)["samples"]] == [None] * 3
     assert "no known form" in read(admin, "# resolution=4\n,101,102,103\n" + rows, 422)["detail"]
     assert "line 5" in read(admin, "Peak,Height,Area\n1650,2,3\n1540,4,5\n1400,1,1\ncm-1,A,B,C\n" + rows, 422)["detail"]
-    assert "no row for sample S1" in read(admin, {"S10.csv": "x,S1,S10,S2\n" + rows}, 422, parts={"samples": "sample\nS10\nS2\n"})["detail"]
+    assert "no row for sample S1" in read(admin, {"S10.csv": "x,S1,S10,S2\n" + rows}, 422,
+                                          parts={"samples": "sample\nS10\nS2\n"})["detail"]
     for head in "serum_ex_vivo\nWavelength,%T\n", "##TITLE=x\n##YUNITS=%T\n":
         dark = admin.dataset(head + "900,0.1\n902,1\n904,0.01\n")
         assert admin.send("GET", f"/v1/datasets/{dark['id']}/csv").text.endswith(",3,2,4\r\n")

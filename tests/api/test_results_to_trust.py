@@ -148,7 +148,8 @@ def test_controls_are_charted_and_a_failed_one_flags_its_batch(admin, model, new
     flagged = [admin.get(f"/v1/results/{earlier['id']}"), reply["results"][0], later, reply["results"][1]]
     assert [codes(result) for result in flagged] == [["control-failed"]] * 3 + [[]]
     chart = admin.items(f"/v1/models/{model['id']}/controls", material="pool")
-    assert column(chart, "passed").tolist() == [True] * 8 + [False] and chart[-1]["target"] == approx(column(chart[:8], "score").mean())
+    assert column(chart,
+                  "passed").tolist() == [True] * 8 + [False] and chart[-1]["target"] == approx(column(chart[:8], "score").mean())
     assert len(admin.items("/v1/results")) == 12 and admin.get("/v1/audit/verify")["intact"]
 
 

@@ -103,7 +103,8 @@ def test_a_dataset_exports_as_a_table_that_reads_back(admin):
     for modality, data, parts in [("spectrum", to_xlsx(ROWS), None), ("eem", cubes.files(), {"samples": cubes.sheet()}),
                                   ("panel", panel.csv(), None), ("expression", genes.matrix(), {"samples": genes.sheet()})]:
         table = download(admin, f"/v1/datasets/{admin.dataset(data, modality=modality, parts=parts)['id']}/csv").content
-        assert read(admin, table, modality=modality)["samples"] == read(admin, data, modality=modality, parts=parts)["samples"], modality
+        assert read(admin, table, modality=modality)["samples"] == read(admin, data, modality=modality,
+                                                                        parts=parts)["samples"], modality
 
 
 def test_no_text_becomes_a_formula(admin, model, newcomers):
@@ -116,7 +117,8 @@ def test_no_text_becomes_a_formula(admin, model, newcomers):
         cells = [cell.strip() for separator in ",;" for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row]
         assert "'=1+1" in cells and not any(cell.startswith(("=", "+", "-x", "@")) for cell in cells)
     rows = list(csv.DictReader(io.StringIO(download(admin, "/v1/results/csv", model="model").text)))
-    assert [(row["id"], row["call"], float(row["probability"])) for row in rows] == [(r["id"], r["call"], r["probability"]) for r in results]
+    assert [(row["id"], row["call"], float(row["probability"])) for row in rows] == [(r["id"], r["call"], r["probability"])
+                                                                                     for r in results]
 
 
 def test_the_whole_audit_log_exports(admin):

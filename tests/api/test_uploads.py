@@ -31,6 +31,7 @@ SAVED = {
     "decimal commas under a header with points": "\n".join(
         ";".join(cell.replace(".", ",") if i else cell for cell in row) for i, row in enumerate(ROWS)),
     "quoted decimal commas": to_csv([f'"{cell.replace(".", ",")}"' for cell in row] for row in ROWS),
+    "a covariate with the other mark": CLEAN.replace(",", ";").replace(".", ",").replace("41,5", "41.5"),
     "tabs": CLEAN.replace(",", "\t"),
     "a BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "bare CR": CLEAN.replace("\n", "\r"),
@@ -134,6 +135,8 @@ REFUSED = [
     ("900,3\n902,1\n904,2\nmean,2\n", ["line 4", '"mean"']),
     ('"1,002.0",1\n"1,000.0",2\n998.0,3\n996.0,4\n', ["line 1", "`decimal`"]),
     ("900,\n9O2,0.5\n904,1\n906,2\n", ['"9O2"']),
+    ("wavenumber,A\nca. 902,0.5\n904,1\n906,2\n", ['"ca. 902"']),
+    (CLEAN.replace("1000.5", "#REF!"), ["column 5", "#REF!"]),
     ("#DIV/0!,0.5\n904,1\n906,2\n", ["#DIV/0!"]),
     ("0.11,1000\n0.25,1002\n0.2,1004\n", ["line 3", "turns back"]),
     ("wn,A,wn,B\n900,1,900,2\n902,3,902,4\n", ["column 3", "no spectrum"]),

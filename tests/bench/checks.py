@@ -4,9 +4,10 @@
     python3 tests/bench/checks.py fit                  our PARAFAC's residual over TensorLy's, on five cohorts
     python3 tests/bench/checks.py images               the image recipes' mean AUC and R on five cohorts
     python3 tests/bench/checks.py large                time and memory for 24 images of 1024 by 1024 by 32
-    python3 tests/bench/checks.py text                 how fast /v1/inspect reads tables, the upload included
+    python3 tests/bench/checks.py text                 how fast /v1/inspect reads tables
 """
 
+import contextlib
 import io
 import json
 import subprocess
@@ -59,7 +60,7 @@ def images(client, folder):
 
 def curl(client, folder, path, *fields):
     """It streams files, which `requests` does not."""
-    command = ["curl", "-sS", "--fail-with-body", "--noproxy", "*", "-H", f"Authorization: Bearer {client.key}"]
+    command = ["curl", "-s", "--fail-with-body", "--noproxy", "*", "-H", f"Authorization: Bearer {client.key}"]
     return json.loads(subprocess.check_output([*command, *(f"-F{field}" for field in fields), client.server.url + path], cwd=folder))
 
 
@@ -110,12 +111,14 @@ def text(client, folder):
                                     ("expression matrix", "expression", cohorts.expression(1, 150, 150, genes=20000).matrix()),
                                     ("800 EEM files", "eem", cubes.files())]:
         files = content if isinstance(content, dict) else {"table.csv": content}
-        size, times = sum((folder / own).write_text(written) for own, written in files.items()), []
-        for _ in range(7):
+        size, times = sum((folder / own).write_text(written) for own, written in files.items()) / 1e6, []
+        for named in [modality, "none"] * 9:  # the second is refused as soon as it has arrived
             start = time.perf_counter()
-            curl(client, folder, "/v1/inspect", f"modality={modality}", *(f"data=@{own}" for own in files))
+            with contextlib.suppress(*[subprocess.CalledProcessError] * (named == "none")):
+                curl(client, folder, "/v1/inspect", f"modality={named}", *(f"data=@{own}" for own in files))
             times.append(time.perf_counter() - start)
-        print(f"{name:20} {size / 1e6:.0f} MB at {size / 1e6 / np.median(times):.0f} MB/s", flush=True)
+        whole, sending = np.median(times[::2]), np.median(times[1::2])
+        print(f"{name:20} {size:.0f} MB: read at {size / (whole - sending):.0f} MB/s, with the upload {size / whole:.0f}", flush=True)
 
 
 if __name__ == "__main__":

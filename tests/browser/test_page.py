@@ -13,11 +13,13 @@ JOBS = {
     "spectrum": ("Spectrum", {"recipe": "ftir-biomarkers"}, ["A_"], {"analysis": "Describe"}, ["age"]),
     "eem": ("Fluorescence EEM", {"recipe": "eem-parafac-qda"}, ["Mean EEM: case", "Loadings of the emission", "Component scores"],
             {"analysis": "Decompose", "components": 3}, ["Loadings of the excitation"]),
-    "panel": ("Peptide panel", {"recipe": "panel-staging"}, ["Positional variance", "Stages"], {"analysis": "Embed"}, ["Map of the specimens"]),
+    "panel": ("Peptide panel", {"recipe": "panel-staging"}, ["Positional variance", "Stages"], {"analysis": "Embed"},
+              ["Map of the specimens"]),
     "expression": ("Gene expression", {"recipe": "expression-svm"}, ["SYN"], {"analysis": "Differential", "positive": "case"},
                    ["Volcano plot", "The best features"]),
     "image": ("Spectral image", {"recipe": "wavelet-kernel-scan", "wavelet": "cmor3.08-1.26", "power": 0.5, "rows": 300, "scales": 8},
-              ["Mean spectra", "Kernels of case", "The scan"], {"analysis": "Kernel-map", "rows": 300, "scales": 8}, ["Kernels of all images"]),
+              ["Mean spectra", "Kernels of case", "The scan"], {"analysis": "Kernel-map", "rows": 300, "scales": 8},
+              ["Kernels of all images"]),
 }
 
 
@@ -89,7 +91,8 @@ def test_one_click_tries_each_example(page, demo):
     page.picture("front")
     for modality, (kind, *_) in reversed(JOBS.items()):
         page.press(kind)
-        assert "As it was read" in eventually(lambda: "As it was read" in (text := page.wait_for(f"synthetic-{modality.replace('spectrum', 'ftir')}")) and text)
+        page.wait_for(f"synthetic-{modality.replace('spectrum', 'ftir')}")
+        page.wait_for("As it was read")
         assert set(page.texts(".call")) == {"case"} and page.figures()
         page.picture(f"score-{modality}")
     page.press("This subject over time")
@@ -119,7 +122,8 @@ def test_a_dropped_batch_sorts_and_downloads(page, demo):
 
 def test_models_are_compared_evaluated_reported_and_retired(page, demo):
     client = page.sign_in(demo.create_key("models"))
-    dataset, _ = (client.dataset(cohorts.emissions().csv(), name="Dye"), client.dataset(cohorts.spectra(2, prefix="N").csv(), name="Later"))
+    dataset, _ = (client.dataset(cohorts.emissions().csv(), name="Dye"),
+                  client.dataset(cohorts.spectra(2, prefix="N").csv(), name="Later"))
     quick = {"validation": {"repeats": 1, "permutations": 0}}
     waves = client.train(dataset, "wavelet-umap-svm", name="waves", **quick, set={"wavelet.wavelet": "mexh", "power.power": 1})
     page.open(f"models/{waves['id']}", "waves v1")
@@ -155,26 +159,30 @@ def test_a_regression_is_trained_and_shows_its_prediction(page, demo):
     assert "no better than chance" in page.wait_for("override", ".problem")
     activate(page, override=True)
     [result] = client.upload("/v1/spectra", example(demo, "spectrum-case")[0].read_bytes())["results"]
-    assert f"{result['prediction']:.2f} (95% interval {result['interval']['low']:.2f}" in page.open(f"results/{result['id']}", "Result")
+    assert f"{result['prediction']:.2f} (95% interval {result['interval']['low']:.2f}" in page.open(f"results/{result['id']}",
+                                                                                                    "Result")
 
 
 def test_every_other_analysis_is_plotted(page, demo, tmp_path):
     client = page.sign_in(demo.key("demo"))
     datasets, models = ({own["modality"]: own for own in client.items(path)} for path in ("/v1/datasets", "/v1/models"))
     for name, settings, figure in [("correlate", {"covariate": "edss"}, "Volcano"), ("cutoff", {"variable": "ADQDTIR"}, "The cut-off"),
-                                   ("match", {"covariates": ["age"]}, "Balance"), ("random-panels", {"positive": "case", "draws": 500}, "Random"),
+                                   ("match", {"covariates": ["age"]}, "Balance"),
+                                   ("random-panels", {"positive": "case", "draws": 500}, "Random"),
                                    ("staging", {"positive": "case", "model": models["panel"]["id"]}, "Positional variance")]:
         page.open(f"analyses/{client.analyse(datasets['panel'], name, **settings)['id']}", f"Analysis: {name}")
         assert figure in page.figures()
         page.picture(f"analysis-{name}")
     differential = client.analyse(datasets["expression"], "differential", positive="case")
-    (sets := tmp_path / "sets.gmt").write_text(cohorts.to_csv([f"set{k}", "synthetic", *(f"SYN{j:04d}" for j in range(25 * k + 1, 25 * k + 26))]
+    (sets := tmp_path / "sets.gmt").write_text(cohorts.to_csv([f"set{k}", "synthetic",
+                                                               *(f"SYN{j:04d}" for j in range(25 * k + 1, 25 * k + 26))]
                                                               for k in range(9)).replace(",", "\t"))
     page.open(f"cohorts/{datasets['expression']['id']}", "synthetic-expression")
     page.fill(data=sets)
     page.press("Add")
     eventually(lambda: not page.all("details[open]") and page.wait_for("Run an analysis"))
-    page.fill(analysis="Enrichment", model="synthetic-expression v1", differential=differential["created_at"][:16].replace("T", " ") + " UTC")
+    page.fill(analysis="Enrichment", model="synthetic-expression v1",
+              differential=differential["created_at"][:16].replace("T", " ") + " UTC")
     page.press("Run")
     assert "set0" in page.wait_for("Analysis: enrichment") and "The most enriched sets | Genes" in page.figures()
     page.picture("analysis-enrichment")
@@ -186,7 +194,8 @@ def test_a_job_shows_its_progress_and_can_be_cancelled(page, demo):
     page.fill(permutations=9999, folds=1)
     page.press("Train")
     page.wait_for("folds", ".problem")
-    assert [field.get_attribute("name") for field in page.all("[aria-invalid]")] == ["folds"] and page.all(".field + .problem")[0].is_displayed()
+    assert [field.get_attribute("name")
+            for field in page.all("[aria-invalid]")] == ["folds"] and page.all(".field + .problem")[0].is_displayed()
     page.picture("error")
     page.fill(folds=5, recipe="spectra-random-forest", permutations=9999)
     page.press("Train")
@@ -206,7 +215,8 @@ def test_keys_roles_and_the_audit_log(page, demo):
     page.press("Make the key")
     page.wait_for("bench", "table")
     page.picture("keys")
-    for key, menu in (page.texts(".flag code")[0], "Score Results Models API"), (admin.with_role("auditor").key, "Results Cohorts Models Subjects Audit Keys API"):
+    for key, menu in (page.texts(".flag code")[0], "Score Results Models API"), (admin.with_role("auditor").key,
+                                                                                 "Results Cohorts Models Subjects Audit Keys API"):
         page.sign_in(key)
         assert page.texts("nav a") == menu.split() and page.open("train", "Not for this key")
     assert "Revoke" not in page.open("keys", "Keys") and "Upload" not in page.open("cohorts", "Cohorts")
@@ -250,12 +260,14 @@ def test_markup_stays_text_in_every_view(page, demo, tmp_path):
 def test_a_narrow_screen_labels_and_the_reference(page, demo):
     client = page.sign_in(demo.key("demo"))
     model = client.items("/v1/models")[1]
-    page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {"width": 380, "height": 1500, "deviceScaleFactor": 1, "mobile": True})
-    for view, heading in [("cohorts", "Cohorts"), ("", "Score"), ("train", "Train"), (f"models/{model['id']}", "v1"), ("audit", "Audit"), ("reference", "API")]:
+    page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                 {"width": 380, "height": 1500, "deviceScaleFactor": 1, "mobile": True})
+    for view, heading in [("cohorts", "Cohorts"), ("", "Score"), ("train", "Train"), (f"models/{model['id']}", "v1"),
+                          ("audit", "Audit"), ("reference", "API")]:
         shown = page.open(view, heading)
         page.figures()
         assert page.browser.execute_script("return document.documentElement.scrollWidth") <= 380, view
-        assert page.browser.execute_script("return [...document.querySelectorAll('input, select')].every((own) => own.labels.length)"), view
+        assert page.browser.execute_script("return [...document.querySelectorAll('input, select')].every((at) => at.labels[0])")
         page.picture(f"narrow-{view.split('/')[0]}")
     page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
     assert all(f"{method.upper()} {path} " in shown for path, item in client.get("/openapi.json")["paths"].items() for method in item)

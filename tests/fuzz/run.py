@@ -53,12 +53,14 @@ def forms():
     yield form(*(("data", f"{name}.csv", SPECTRA.two_columns(0)) for name in "ab"), ("samples", "s.csv", sheet), date_order="dmy")
     yield form(("data", "m.csv", GENES.matrix()), ("samples", "m.cls", "3 2 1\n# x y\n0 0 1\n"),
                ("annotation", "a.csv", "id,symbol,biotype\nG00001,A /// B,coding\n"), modality="expression", label_from="x")
-    yield form(*(("data", *file) for file in instruments.rf5301("a", *GRID).items()), ("blank", "w.csv", cohorts.to_csv(CUBES.rows(0))),
+    yield form(*(("data", *file) for file in instruments.rf5301("a", *GRID).items()),
+               ("blank", "w.csv", cohorts.to_csv(CUBES.rows(0))),
                ("absorbance", "a.csv", SPECTRA.two_columns(0)), modality="eem", charset="latin1")
 
 
 def artifacts():
-    panel, spectra, cubes = cohorts.panel(size=8, peptides=8), cohorts.spectra(1, 6, 6, points=24), cohorts.eems(1, 6, 6, emission_step=50)
+    panel, spectra, cubes = cohorts.panel(size=8, peptides=8), cohorts.spectra(1, 6, 6, points=24), cohorts.eems(1, 6, 6,
+                                                                                                                 emission_step=50)
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "data") as server:
         client = Client(server, server.key())
         panels = client.dataset(panel.csv(), modality="panel")
@@ -66,7 +68,8 @@ def artifacts():
                     for own in client.get("/v1/steps")["items"] if own["kind"] == "learner"]
         for dataset, recipes in [(panels, ["panel-rfe", "panel-neighbours", "panel-staging", *learners]),
                                  (client.dataset(spectra.csv()), ["spectra-pls-da", "spectra-svm"]),
-                                 (client.dataset(cubes.files(), modality="eem", parts={"samples": cubes.sheet()}), ["eem-tucker3-qda"])]:
+                                 (client.dataset(cubes.files(), modality="eem", parts={"samples": cubes.sheet()}),
+                                  ["eem-tucker3-qda"])]:
             for recipe in recipes:
                 made = client.send("POST", "/v1/models", headers={"Prefer": "wait=60"}, json={
                     "name": "seed", "dataset": dataset["id"], "recipe": recipe, "positive": "case",
@@ -89,8 +92,9 @@ TARGETS = {
     "spc": ("spectrum", lambda: [instruments.spc(AXIS, COUNTS[:n], own, 128) for own in instruments.SPC_FORMS for n in (1, 2)]),
     "opus": ("spectrum", lambda: [instruments.opus(AXIS, COUNTS[:n]) for n in (1, 2)]),
     "spa": ("spectrum", lambda: [instruments.spa(AXIS, COUNTS[0], unit) for unit in (16, 17)]),
-    "spectrum-text": ("spectrum", lambda: [SPECTRA.csv(), cohorts.to_csv(zip(*SPECTRA.rows())), *instruments.map_exports(AXIS, COUNTS).values(),
-                                           *(content for _, content in instruments.spectrum_exports(AXIS, COUNTS[0], "%T").values())]),
+    "spectrum-text": ("spectrum",
+                      lambda: [SPECTRA.csv(), cohorts.to_csv(zip(*SPECTRA.rows())), *instruments.map_exports(AXIS, COUNTS).values(),
+                               *(content for _, content in instruments.spectrum_exports(AXIS, COUNTS[0], "%T").values())]),
     "eem-text": ("eem", lambda: [*instruments.eem_exports(*GRID).values(), *instruments.rf5301("a", *GRID).values(),
                                  "sample,ex,em,value\na,250,300,1\na,260,300,2\na,250,310,\na,260,310,4\n"]),
     "panel": ("panel", lambda: [PANEL.csv(), SKYLINE, "sample,peptide,value,unit\na,P,1,ng\na,Q,2,ng\n", json.dumps([PANEL.json(0)])]),
