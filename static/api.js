@@ -27,6 +27,10 @@ function send(method, path, { body, wait, progress } = {}) {
       if (request.status < 400) {
         resolve(request);
       } else {
+        if (request.status === 401 && session.study) {
+          signOut();
+          window.dispatchEvent(new Event("hashchange"));
+        }
         const explained = request.getResponseHeader("Content-Type")?.includes("json");
         reject(new Error(explained ? JSON.parse(await request.response.text()).detail : `The server answered ${request.status}.`));
       }

@@ -47,7 +47,7 @@ export function facts(pairs) {
  */
 export function table(headings, rows) {
   const line = (/** @type {"th" | "td"} */ tag, /** @type {Child[]} */ cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
-  return element("table", "", element("thead", "", line("th", headings)), element("tbody", "", ...rows.map((cells) => line("td", cells))));
+  return element("div", "scroll", element("table", "", element("thead", "", line("th", headings)), element("tbody", "", ...rows.map((cells) => line("td", cells)))));
 }
 
 /** @param {?number} [figure] */
@@ -61,7 +61,7 @@ export function brief(figure) {
   if (typeof figure !== "number") {
     return "missing";
   }
-  return figure !== 0 && (Math.abs(figure) < 1e-4 || Math.abs(figure) >= 1e7) ? figure.toExponential(1) : String(Number(figure.toPrecision(3)));
+  return figure !== 0 && (Math.abs(figure) < 1e-4 || Math.abs(figure) >= 1e7) ? figure.toExponential(1).replace(/-/g, "\u2212") : String(Number(figure.toPrecision(3)));
 }
 
 /** @param {number} share */

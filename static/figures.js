@@ -89,14 +89,14 @@ function thinned(/** @type {{x: number, y: number}[]} */ points) {
 }
 
 /** @type {Figure} */
-function volcano({ table = [], scale }, { fdr = 0.05, covariate }) {
+function volcano({ table = [], scale }, { fdr = 0.05, covariate, positive }) {
   const size = table[0]?.tau === undefined ? "effect" : "tau";
   const pointsOf = (/** @type {(row: Loose) => boolean} */ wanted) => thinned(table.filter((/** @type {Loose} */ row) => row.p !== null && wanted(row))
     .map((/** @type {Loose} */ row) => ({ x: row[size], y: -Math.log10(Math.max(row.p, 1e-300)), name: row.symbol ?? row.feature })));
   const title = size === "tau" ? `Kendall's tau with ${covariate}` : scale === "log" ? "log2 fold change" : "Difference";
   return table[0]?.[size] !== undefined && plotted("Volcano plot", (canvas) => plotSeries(canvas, { title }, { title: "-log10 p", min: 0 }, [
-    { label: "Lower", kind: "dots", points: pointsOf((row) => row.q < fdr && row[size] < 0) },
-    { label: "Higher", kind: "dots", points: pointsOf((row) => row.q < fdr && row[size] > 0) },
+    { label: positive ? `Lower in ${positive}` : "Falls", kind: "dots", points: pointsOf((row) => row.q < fdr && row[size] < 0) },
+    { label: positive ? `Higher in ${positive}` : "Rises", kind: "dots", points: pointsOf((row) => row.q < fdr && row[size] > 0) },
     { label: `q of ${fdr} or more`, kind: "specks", points: pointsOf((row) => row.q >= fdr) },
   ]));
 }

@@ -44,7 +44,7 @@ function confusionTable({ confusion, per_class }, classes) {
     return null;
   }
   const names = per_class ? Object.keys(confusion) : [classes[1], classes[0]];
-  const counts = per_class ? names.map((name) => Object.values(confusion[name])) : [[confusion.tp, confusion.fn], [confusion.fp, confusion.tn]];
+  const counts = per_class ? names.map((name) => names.map((called) => /** @type {import("./records.js").Counts} */ (confusion[name])[called])) : [[confusion.tp, confusion.fn], [confusion.fp, confusion.tn]];
   return table(["Truly", ...names.map((name) => `Called ${name}`)], counts.map((row, index) => [names[index], ...row.map(String)]));
 }
 

@@ -1,6 +1,6 @@
 /** A model in sections, along the lines of TRIPOD+AI and STARD. */
 import { brief, element, facts, minute, note, paragraph, percent, rounded, section, table } from "./dom.js";
-import { bracketed, diagonal, meritPlots, meritTables } from "./merit.js";
+import { FIGURES, bracketed, diagonal, meritPlots, meritTables } from "./merit.js";
 import { methodName, methodsParagraph, thresholdText, validationText } from "./methods.js";
 import { binned, plotSeries, plotted, zipped } from "./plot.js";
 
@@ -33,11 +33,16 @@ export function summarySection(model) {
   ]), ...model.warnings.map(note));
 }
 
-/** @param {import("./records.js").Characteristic} characteristic */
-export function characteristicRow({ variable, groups, counts, mann_whitney, kruskal_wallis, fisher }) {
-  const cells = counts ? Object.values(counts).map((levels) => Object.entries(levels).map(([level, n]) => `${level}: ${n}`).join(", "))
-    : Object.values(groups ?? {}).map(({ mean, sd }) => (mean === null ? "missing" : `${brief(mean)} (SD ${brief(sd)})`));
-  return [variable, ...cells, brief((fisher ?? mann_whitney ?? kruskal_wallis)?.p)];
+/**
+ * @param {import("./records.js").Characteristic[]} characteristics
+ * @param {string[]} names Of the groups.
+ */
+export function characteristicsTable(characteristics, names) {
+  return table(["Variable", ...names, "p"], characteristics.map(({ variable, groups, counts, mann_whitney, kruskal_wallis, fisher }) => [variable,
+    ...names.map((name) => {
+      const { mean = null, sd = null } = groups?.[name] ?? {};
+      return counts ? Object.entries(counts[name] ?? {}).map((pair) => pair.join(": ")).join(", ") : mean === null ? "missing" : `${brief(mean)} (SD ${brief(sd)})`;
+    }), brief((fisher ?? mann_whitney ?? kruskal_wallis)?.p)]));
 }
 
 /** @param {Model} model */
@@ -48,7 +53,7 @@ export function cohortSection({ cohort, classes = [], findings: { characteristic
     ["Other labels", listed(cohort.labels_left_out)],
     ["Analysed", `${cohort.n_specimens} specimens of ${cohort.n_subjects} subjects: ${listed(cohort.classes)}`],
     ["Outliers", n_outliers ? `${n_outliers}, which stayed in` : null],
-  ]), characteristics.length > 0 && table(["Covariate", ...classes, "p"], characteristics.map(characteristicRow)));
+  ]), characteristics.length > 0 && characteristicsTable(characteristics, classes));
 }
 
 /** @param {Model} model */
@@ -104,17 +109,30 @@ export function controlsPlot(controls = []) {
       { label, kind: "both", points: controls.flatMap(({ material, score }, run) => (material === label ? { x: run + 1, y: score } : [])) }))));
 }
 
+/** @type {(figures: import("./records.js").Loose, name: string) => string[][]} */
+function apparentRows(figures, name) {
+  const known = FIGURES.flatMap(([key, title]) => (key in figures ? `${title} ${rounded(figures[key]?.value ?? figures[key])}` : []));
+  return known.length > 0 ? [[name, known.join(", ")]]
+    : Object.entries(figures).flatMap(([part, inner]) => (inner && typeof inner === "object" ? apparentRows(inner, `${name} ${part}`) : []));
+}
+
+/** @param {Model} model */
+function apparentTable({ apparent = {} }) {
+  const rows = apparentRows(apparent, "");
+  return rows.length > 0 && table(["Protocol", "Apparent or published figures, which are not the merit"], rows);
+}
+
 /** @param {Model} model */
 export function meritSection(model) {
   const { merit, classes = [], findings: { subgroups = [] } } = model;
   if (!merit.n_subjects) {
-    return section("Merit", paragraph("This model has not been measured on subjects that it never saw in its training."));
+    return section("Merit", paragraph("This model has not been measured on subjects that it never saw in its training."), apparentTable(model));
   }
   const groups = subgroups.flatMap(({ covariate, groups: levels }) => levels.map(({ group, merit: own }) => (
     [`${covariate} ${group}`, String(own.n_subjects), ...[own.auc, own.sensitivity, own.specificity].map(bracketed)])));
   return section("Merit", paragraph(`On ${merit.n_subjects} subjects, out of fold: ${validationText(model)}.`), meritTables(merit, classes),
     element("div", "pair", ...meritPlots(merit, classes), scoresPlot(model), nullPlot(model), learningPlot(model), controlsPlot(model.findings.controls)),
-    groups.length > 0 && table(["Subgroup (exploratory)", "Subjects", "AUC", "Sensitivity", "Specificity"], groups));
+    groups.length > 0 && table(["Subgroup (exploratory)", "Subjects", "AUC", "Sensitivity", "Specificity"], groups), apparentTable(model));
 }
 
 /**

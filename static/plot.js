@@ -79,7 +79,10 @@ export function binned(label, values, markLabel, mark) {
  * @type {(canvas: HTMLCanvasElement, x: string, y: string, labels: string[], series: [string, number[]][]) => Chart}
  */
 export function plotColumns(canvas, x, y, labels, series) {
-  const datasets = series.map(([label, data], index) => ({ label, data, backgroundColor: COLOURS[index % COLOURS.length] }));
+  const datasets = series.map(([label, data], index) => {
+    const colour = COLOURS[index % COLOURS.length];
+    return { label, data, borderColor: colour, borderWidth: 1.5, maxBarThickness: 60, backgroundColor: index % 2 ? `${colour}22` : colour };
+  });
   return draw(canvas, "bar", { labels, datasets },
     { scales: { x: { ...axisOf({ title: x }), type: "category" }, y: axisOf({ title: y }) }, plugins: { legend: { display: series.length > 1 } } });
 }

@@ -86,6 +86,7 @@
  * @property {Cohort} [cohort]
  * @property {{name?: string, replicates: string, steps: Method[], learner: Method, validation: Validation}} recipe
  * @property {object} [searched]
+ * @property {Loose} [apparent]
  * @property {object} [limits]
  * @property {{rule?: "probability" | "youden" | "sensitivity" | "specificity" | "boundary", probability: number, required?: number}} [threshold]
  * @property {?number} [prevalence]

@@ -1,10 +1,10 @@
 /** One analysis: its plots, its figures and its tables. */
 import { download, get } from "./api.js";
-import { element, facts, link, minute, note, table } from "./dom.js";
+import { element, facts, link, minute, note } from "./dom.js";
 import { findingPlots } from "./figures.js";
 import { findingFacts, findingTables } from "./findings.js";
 import { button, titled } from "./forms.js";
-import { characteristicRow } from "./model.js";
+import { characteristicsTable } from "./model.js";
 
 /** @type {import("./page.js").View} */
 export async function analysisView(id) {
@@ -15,6 +15,6 @@ export async function analysisView(id) {
     element("div", "card", facts([["Run", element("span", "", `${minute(created_at)}, on `, link(`cohorts/${dataset}`, "this cohort"))],
       ["Settings", settings.join(", ")], ...findingFacts(findings)]), ...warnings.map(note),
     findings.non_negative !== undefined && button("Download for OpenFluor", () => download(`/v1/analyses/${id}/openfluor`))),
-    analysis === "describe" && element("div", "card scroll", table(["Variable", ...Object.keys(findings.groups), "p"], findings.table.map(characteristicRow))),
+    analysis === "describe" && element("div", "card", characteristicsTable(findings.table, Object.keys(findings.groups))),
     findingPlots(findings, parameters), ...findingTables(findings, `/v1/analyses/${id}/csv`)];
 }

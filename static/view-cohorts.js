@@ -20,6 +20,13 @@ const ONLY_FOR = { decompose: ["eem"], "kernel-map": ["image"], enrichment: ["ex
 
 export const cohortName = (/** @type {Dataset} */ { name, modality, created_at }) => name ?? `${modalityName(modality)}, ${minute(created_at)}`;
 
+/** What a form starts with. */
+export function likelyClasses(/** @type {Dataset} */ { labels }) {
+  const names = Object.keys(labels);
+  const negative = names.find((name) => /^(control|healthy|normal|negative|hc)s?$/i.test(name)) ?? names[0];
+  return { positive: names.find((name) => name !== negative), negative };
+}
+
 const labelsText = (/** @type {Dataset} */ { labels }) => Object.entries(labels).map(([label, n]) => `${label}: ${n}`).join(", ");
 
 function uploadForm() {
@@ -95,7 +102,9 @@ async function analysisForm(dataset, analyses) {
   const showFields = () => {
     const { summary, parameters } = kinds.find(({ name }) => name === chosen.read()) ?? kinds[0];
     const own = parameters.filter(({ name }) => !["dataset", "analysis"].includes(name));
-    fields = own.map((parameter) => field({ ...parameter, ...offered[parameter.name] }));
+    /** @type {import("./records.js").Loose} */
+    const values = chosen.read() === "cutoff" ? {} : likelyClasses(dataset); // without classes, a cut-off is a mixture's
+    fields = own.map((parameter) => field({ ...parameter, ...offered[parameter.name], value: values[parameter.name] }));
     const isMain = (/** @type {unknown} */ _, /** @type {number} */ k) => own[k].required || own[k].name in offered;
     place.replaceChildren(paragraph(summary), grid(fields.filter(isMain)), folded("More settings", grid(fields.filter((made, k) => !isMain(made, k)))));
   };

@@ -56,7 +56,7 @@ export async function compareView(ids) {
     ...FIGURES.map(([key, name]) => [name, ...models.map(({ merit }) => bracketed(merit[key]))])];
   const curves = models.flatMap(({ merit: { roc }, ...model }) => (roc ? { label: versioned(model), points: zipped(roc.false_positive_rate, roc.sensitivity) } : []));
   return ["Compare models", element("div", "card",
-    element("div", "scroll", table(["With 95% intervals", ...models.map((model) => link(`models/${model.id}`, versioned(model)))], rows.filter((row) => row.slice(1).some(Boolean)))),
+    table(["With 95% intervals", ...models.map((model) => link(`models/${model.id}`, versioned(model)))], rows.filter((row) => row.slice(1).some(Boolean))),
     curves.length > 0 && element("div", "narrow", plotted("ROC curves, out of fold", (canvas) =>
       plotSeries(canvas, { title: "1 - specificity", min: 0, max: 1 }, { title: "Sensitivity", min: 0, max: 1 }, [...curves, diagonal("Chance")]))),
     paragraph("Each figure is from the model's own validation. To test a difference, evaluate one on another cohort, and compare it with the other there."))];

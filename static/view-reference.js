@@ -24,7 +24,7 @@ function row(name, node, required, description = resolved(node).description ?? "
 function membersTable(title, node) {
   const { properties, required = [] } = resolved(node);
   const rows = Object.entries(properties).map(([name, member]) => row(name, member, required.includes(name)));
-  return rows.length > 0 && element("div", "scroll", table([title, "Type", "Meaning"], rows));
+  return rows.length > 0 && table([title, "Type", "Meaning"], rows);
 }
 
 /** @type {(method: string, path: string, operation: Loose) => HTMLElement} */
@@ -36,8 +36,8 @@ function operationPart(method, path, { summary, description, parameters = [], re
     return paragraph(element("strong", "", `${status} `), ...inCode(resolved(reply).description), ` (${media.includes("json") ? typeOf(schema) : media})`);
   });
   const fold = folded("", description && paragraph(...inCode(description)), element("p", "quiet", roles ? `Roles: ${roles.join(", ")}` : "It needs no key."),
-    own.length > 0 && element("div", "scroll", table(["Parameter", "Type", "Meaning"],
-      own.map((/** @type {Loose} */ parameter) => row(parameter.name, parameter.schema ?? {}, parameter.required, parameter.description)))),
+    own.length > 0 && table(["Parameter", "Type", "Meaning"],
+      own.map((/** @type {Loose} */ parameter) => row(parameter.name, parameter.schema ?? {}, parameter.required, parameter.description))),
     body && membersTable(`Body, as ${kind}`, body.schema), ...replies);
   fold.firstElementChild?.append(element("code", "route", `${method.toUpperCase()} ${path}`), " ", element("span", "quiet", summary));
   return fold;

@@ -11,7 +11,6 @@ import { MODALITIES, uploader } from "./uploads.js";
 
 /** @type {Record<string, string>} */
 const ROUTES = { spectrum: "spectra", eem: "eems", panel: "panels", expression: "expression", image: "images" };
-const MOST_IN_FULL = 3;
 
 /** @type {import("./lists.js").Column[]} */
 export const RESULT_COLUMNS = [
@@ -34,7 +33,7 @@ function resultCard(result) {
 
 /** @param {import("./records.js").Scored} scored */
 function describeScored({ results, controls, skipped, warnings }) {
-  const isBatch = results.length > MOST_IN_FULL || new Set(results.map(({ samples }) => samples[0])).size > 1;
+  const isBatch = new Set(results.map(({ samples }) => samples[0])).size > 1;
   return [
     ...warnings.map(note),
     ...controls.map(({ samples, reason }) => note(`The control ${samples.join(", ")} ${reason ? `failed: ${reason}` : "passed"}.`)),
@@ -64,8 +63,10 @@ export async function scoreView() {
     outcome.scrollIntoView();
     outcome.append(describeInspection(await files.send("/v1/inspect?preview=true", values), scored.warnings));
   });
+  whole.addEventListener("change", () => outcome.replaceChildren());
   const examples = session.study?.name === "demo" && element("p", "buttons", element("span", "quiet", "Try a synthetic example:"),
     ...offered.map(([modality, name]) => button(name, async () => {
+      whole.reset();
       kind.input.value = modality;
       files.choose([await getFile(`/v1/examples/${modality}`)]);
       whole.requestSubmit();

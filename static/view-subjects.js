@@ -33,7 +33,7 @@ function coursePlot(results, figure) {
   const known = results.filter((result) => typeof result[figure] === "number").sort((a, b) => when(a) - when(b));
   const y = figure === "probability" ? { title: "Probability", min: 0, max: 1 } : { title: "Prediction" };
   return known.length > 0 && plotted(`The ${figure} over time`, (canvas) => plotSeries(canvas,
-    { title: `Days since ${minute(new Date(when(known[0])).toISOString()).slice(0, 10)}`, min: 0 }, y,
+    { title: `Days since ${minute(new Date(when(known[0])).toISOString()).slice(0, 10)}`, min: 0, max: Math.ceil((when(known[known.length - 1]) - when(known[0]) + 1) / 864e5) }, y,
     [...new Set(known.map(({ model }) => versioned(model)))].map((label) => ({ label, kind: "both",
       points: known.filter(({ model }) => versioned(model) === label).map((result) => ({ x: (when(result) - when(known[0])) / 864e5, y: result[figure] ?? null })) }))));
 }

@@ -3,12 +3,14 @@ import { call, get, getAll, may } from "./api.js";
 import { element, link, minute, paragraph, percent, section } from "./dom.js";
 import { button, field, folded, form, go, grid, problem, titled, valuesOf } from "./forms.js";
 import { pagedListing } from "./lists.js";
-import { cohortName } from "./view-cohorts.js";
+import { cohortName, likelyClasses } from "./view-cohorts.js";
 
 /**
  * @typedef {import("./records.js").Loose} Loose
  * @typedef {import("./records.js").Dataset} Dataset
  */
+
+const USUAL_RECIPES = ["spectra-pls-da", "eem-parafac-qda", "panel-rfe", "expression-svm", "wavelet-kernel-scan"];
 
 /**
  * A step or a learner of a recipe, with its values filled in.
@@ -28,17 +30,18 @@ function methodEditor(method, described) {
  * @param {Dataset} dataset
  * @param {Loose} recipe
  */
-function outcomeFields({ labels, covariates }, recipe) {
+function outcomeFields(dataset, recipe) {
+  const { labels, covariates } = dataset;
   const names = Object.keys(labels);
   if (["pls", "svr"].includes(recipe.learner.learner)) {
     return [field({ name: "target", label: "Predict", choices: covariates, required: true, help: "A numeric covariate." })];
   }
-  const negative = names.find((name) => /^(control|healthy|normal|negative|hc)s?$/i.test(name)) ?? names[0];
-  return [
-    field({ name: "positive", label: "Detect", choices: names, required: true, value: names.find((name) => name !== negative) }),
-    field({ name: "negative", label: "Against", choices: names, required: true, value: negative }),
-    ...(names.length > 2 ? [field({ name: "classes", type: "checkbox", label: `Tell all ${names.length} labels apart instead` })] : []),
-  ];
+  const { positive, negative } = likelyClasses(dataset);
+  const pair = [field({ name: "positive", label: "Detect", choices: names, required: true, value: positive }),
+    field({ name: "negative", label: "Against", choices: names, required: true, value: negative })];
+  const all = field({ name: "classes", type: "checkbox", label: `Tell all ${names.length} labels apart instead` });
+  all.input.addEventListener("change", () => pair.forEach(({ input }) => Object.assign(input, { disabled: Boolean(all.read()) })));
+  return names.length > 2 ? [...pair, all] : pair;
 }
 
 /**
@@ -52,22 +55,22 @@ function recipeEditor(dataset, recipe, catalogue) {
   const validation = catalogue.validation.map((/** @type {import("./records.js").Parameter} */ parameter) => field(
     { ...parameter, default: recipe.validation?.[parameter.name] ?? parameter.default, ...(parameter.name === "group_by" ? { choices: dataset.covariates } : {}) }));
   const decision = [
-    field({ name: "rule", label: "Threshold", choices: [["youden", "Youden's index"], ["sensitivity", "A required sensitivity"],
-      ["specificity", "A required specificity"], ["probability", "A probability"]], help: "Without one, the recipe's own." }),
-    field({ name: "threshold", label: "Its value", type: "number", default: 0.9 }),
+    field({ name: "threshold", label: "Threshold", type: "any", suggestions: ["0.5", "youden", "sensitivity 0.9", "specificity 0.9"],
+      help: "A probability, `youden`, or what is required, as in `sensitivity 0.9`." }),
     field({ name: "coverage", type: "number", default: 0.9, help: "Of the conformal sets." }),
     field({ name: "exclude", type: "texts", help: "Samples or subjects to leave out, with commas between them." }),
     field({ name: "seed", type: "integer", default: 1 }),
   ];
   const read = () => {
     const { classes, ...labels } = valuesOf(outcome);
-    const { rule, threshold = 0.9, ...rest } = valuesOf(decision);
+    const { threshold, ...rest } = valuesOf(decision);
+    const [, figure, required] = /^([a-z]+) +(.+)$/.exec(threshold) ?? [];
     const steps = methods.map((method) => method.read());
     return { ...(classes ? { classes: Object.keys(dataset.labels) } : labels), ...rest, validation: valuesOf(validation),
-      threshold: rule === "probability" ? threshold : rule && rule !== "youden" ? { [rule]: threshold } : rule,
+      threshold: figure ? { [figure]: Number(required) } : threshold,
       recipe: { ...recipe, learner: steps.pop(), steps } };
   };
-  return { read, nodes: [paragraph(recipe.summary), grid(outcome), folded("Steps and learner", ...methods.map(({ node }) => node)),
+  return { read, general: [...validation, ...decision], outcome, nodes: [paragraph(recipe.summary), grid(outcome), folded("Steps and learner", ...methods.map(({ node }) => node)),
     folded("Validation", grid(validation)), folded("Threshold and more", grid(decision))] };
 }
 
@@ -80,26 +83,41 @@ const jobsListing = () => pagedListing([
 /** @type {import("./page.js").View} */
 export async function trainView(id) {
   const [datasets, { items: recipes }, catalogue, jobs] = await Promise.all([getAll("/v1/datasets"), get("/v1/recipes"), get("/v1/steps"), jobsListing()]);
-  const dataset = datasets.find((own) => own.id === id) ?? datasets[0];
-  if (!dataset) {
-    return ["Train a model", element("p", "empty", "There is no cohort to train on. ", link("cohorts", "Upload one"), ".")];
+  if (datasets.length === 0 || (id && !datasets.some((own) => own.id === id))) {
+    return ["Train a model", element("p", "empty", `There is no ${id ? "such " : ""}cohort to train on. `, link("cohorts", "Upload one"), ".")];
   }
-  /** @type {Loose[]} */
-  const fitting = recipes.filter((/** @type {Loose} */ own) => own.modality === dataset.modality && !own.published);
-  const usual = fitting.find(({ name }) => ["spectra-pls-da", "eem-parafac-qda", "panel-rfe", "expression-svm", "wavelet-kernel-scan"].includes(name));
-  const cohort = field({ name: "dataset", label: "Cohort", choices: datasets.map((own) => [own.id, cohortName(own)]), required: true, value: dataset.id });
-  const chosen = field({ name: "recipe", choices: fitting.map(({ name }) => name), required: true, value: usual?.name });
+  const cohort = field({ name: "dataset", label: "Cohort", choices: datasets.map((own) => [own.id, cohortName(own)]), required: true, value: id });
+  const chosen = field({ name: "recipe", choices: [], required: true });
+  const dataset = () => datasets.find((own) => own.id === cohort.read());
+  const name = field({ name: "name", label: "Name of the model", required: true, value: dataset().name, help: "The same name again makes its next version." });
   const place = element("div", "");
   /** @type {ReturnType<typeof recipeEditor>} */
   let editor;
+  /** What was entered stays, where the new form has a place for it. */
   const showRecipe = () => {
-    editor = recipeEditor(dataset, fitting.find(({ name }) => name === chosen.read()) ?? {}, catalogue);
+    const before = editor ? [...editor.general, ...editor.outcome] : [];
+    editor = recipeEditor(dataset(), recipes.find((/** @type {Loose} */ own) => own.name === chosen.read()), catalogue);
+    for (const { name: own, input } of [...editor.general, ...editor.outcome]) {
+      const value = before.find((old) => old.name === own)?.input.value;
+      if (value && (input instanceof HTMLInputElement || [...input.options].some((option) => option.value === value))) {
+        input.value = value;
+      }
+    }
     place.replaceChildren(...editor.nodes);
   };
-  cohort.input.addEventListener("change", () => go(`train/${cohort.read()}`));
+  const showCohort = () => {
+    const wanted = [chosen.read(), ...USUAL_RECIPES];
+    /** @type {string[]} */
+    const fitting = recipes.flatMap((/** @type {Loose} */ own) => (own.modality === dataset().modality && !own.published ? own.name : []));
+    chosen.input.replaceChildren(...fitting.map((own) => new Option(own, own, false, own === wanted.find((usual) => fitting.includes(usual)))));
+    showRecipe();
+  };
+  cohort.input.addEventListener("change", () => {
+    history.replaceState(null, "", `#/train/${cohort.read()}`);
+    showCohort();
+  });
   chosen.input.addEventListener("change", showRecipe);
-  showRecipe();
-  const name = field({ name: "name", label: "Name of the model", required: true, value: dataset.name, help: "The same name again makes its next version." });
+  showCohort();
   return ["Train a model", form([cohort, chosen, name, place], "Train", async (values) => {
     go(`jobs/${(await call("POST", "/v1/models", { body: { ...values, ...editor.read() } })).id}`);
   }), section("Jobs", jobs)];

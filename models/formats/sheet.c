@@ -291,7 +291,7 @@ static const Sample *find_row(GHashTable *by_name, const Sample *sample)
     const Sample *row = g_hash_table_lookup(by_name, sample_name(sample));
     const char *dot = sample->file ? strrchr(sample->file, '.') : NULL;
     g_autofree char *stem = dot ? g_strndup(sample->file, (size_t)(dot - sample->file)) : g_strdup(sample->file);
-    if (row || !stem)
+    if (row || !sample->file)
         return row;
     bool whole_name = sample->numbered || g_str_equal(sample->file, sample_name(sample));
     row = whole_name || sample->alone ? g_hash_table_lookup(by_name, sample->file) : NULL;

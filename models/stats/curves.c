@@ -26,12 +26,13 @@ static json_t *calibration_curve(const GPtrArray *rankings)
         const Ranking *ranking = rankings->pdata[r];
         double before = 0;
         size_t bin = 0;
-        for (const Ranked *entry = ranking->at; entry < ranking->at + ranking->n; before += entry++->weight) {
+        for (const Ranked *entry = ranking->at; entry < ranking->at + ranking->n; entry++) {
             if (entry > ranking->at && entry->score > entry[-1].score)
                 bin = (size_t)((double)bins * (before + entry->weight / 2) / (ranking->totals[0] + ranking->totals[1]));
             weight[bin] += entry->weight / rankings->len;
             predicted[bin] += entry->score * entry->weight / rankings->len;
             events[bin] += entry->positive * entry->weight / rankings->len;
+            before += entry->weight;
         }
     }
     json_t *curve = json_array();

@@ -40,7 +40,7 @@ static Ranking *pool(const Predictions *predictions, Calibration calibration, in
     for (size_t i = 0; i < cohort->n; i++)
         stride = MAX(stride, cohort->members[i].subject + 1);
     g_autofree bool *counted = g_new0(bool, stride);
-    for (size_t cell = 0; cell < all->n; cell++) {
+    for (size_t cell = 0; cell < repeats * cohort->n && cohort->n > 0; cell++) {
         const Member *member = &cohort->members[cell % cohort->n];
         calibration_apply(calibration, predictions->scores->data + cell * width, width, own);
         chances[cell] = width > 1 ? own[label] : label ? *own : 1 - *own;

@@ -15,7 +15,7 @@ JOBS = {
             {"analysis": "Decompose", "components": 3}, ["Loadings of the excitation"]),
     "panel": ("Peptide panel", {"recipe": "panel-staging"}, ["Positional variance", "Stages"], {"analysis": "Embed"},
               ["Map of the specimens"]),
-    "expression": ("Gene expression", {"recipe": "expression-svm"}, ["SYN"], {"analysis": "Differential", "positive": "case"},
+    "expression": ("Gene expression", {"recipe": "expression-svm"}, ["SYN"], {"analysis": "Differential"},
                    ["Volcano plot", "The best features"]),
     "image": ("Spectral image", {"recipe": "wavelet-kernel-scan", "wavelet": "cmor3.08-1.26", "power": 0.5, "rows": 300, "scales": 8},
               ["Mean spectra", "Kernels of case", "The scan"], {"analysis": "Kernel-map", "rows": 300, "scales": 8},
@@ -188,6 +188,14 @@ def test_every_other_analysis_is_plotted(page, demo, tmp_path):
     page.picture("analysis-enrichment")
 
 
+def test_labels_that_are_numbers_keep_their_columns(page, demo):
+    client, cohort = page.sign_in(demo.create_key("numbers")), cohorts.panel(size=12, peptides=8)
+    cohort.columns |= {"label": [2] * 12 + [1] * 12, "age": [*range(20, 32), *range(70, 82)]}
+    model = client.train(client.dataset(cohort.csv(), modality="panel"), "panel-rfe", positive="1", validation={"permutations": 0})
+    page.open(f"models/{model['id']}", "v1")
+    assert page.wait_for("Variable", "table").split()[:8] == ["Variable", "2", "1", "p", "age", "25.5", "(SD", "3.61)"]
+
+
 def test_a_job_shows_its_progress_and_can_be_cancelled(page, demo):
     client = page.sign_in(demo.create_key("jobs"))
     page.open(f"train/{client.dataset(cohorts.spectra().csv(), name='Long')['id']}", "Train a model")
@@ -197,7 +205,7 @@ def test_a_job_shows_its_progress_and_can_be_cancelled(page, demo):
     assert [field.get_attribute("name")
             for field in page.all("[aria-invalid]")] == ["folds"] and page.all(".field + .problem")[0].is_displayed()
     page.picture("error")
-    page.fill(folds=5, recipe="spectra-random-forest", permutations=9999)
+    page.fill(folds=5, recipe="spectra-random-forest")
     page.press("Train")
     eventually(lambda: page.all("progress") and page.browser.execute_script("return document.querySelector('progress').value") > 0)
     page.picture("job")
@@ -241,7 +249,8 @@ def test_markup_stays_text_in_every_view(page, demo, tmp_path):
     cohort.columns[markup + "site"], cohort.peptides[0] = ["a" + markup, "b"] * 20, markup
     (file := tmp_path / f"{markup}.csv").write_text(cohort.csv())
     upload(page, markup, "Peptide panel", [file])
-    train(page, markup)
+    train(page, markup, threshold="sensitivity 0.8")
+    page.wait_for("for a sensitivity of 0.8")
     activate(page)
     [model], [dataset] = client.items("/v1/models"), client.items("/v1/datasets")
     page.open("", "Score a sample")
