@@ -114,6 +114,8 @@ json_t *json_parse(const char *text, size_t length, GError **error)
     }
     json_error_t problem;
     json_t *value = json_loadb(length ? text : "", length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
+    if (!value && json_error_code(&problem) == json_error_stack_overflow)
+        return fail_null(error, ERROR_INVALID, "the JSON nests more than 2048 deep");
     if (!value)
         return fail_null(error, ERROR_MALFORMED, "the JSON is broken at line %d, column %d: %s", problem.line,
                          problem.column, problem.text);

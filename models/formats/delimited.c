@@ -217,6 +217,8 @@ Table *delimited_read(GBytes *bytes, const char *charset, char *separator, GErro
         return NULL;
     size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     size -= mark + (size > mark && text[size - 1] == '\x1A'); /* DOS ended its files with that */
+    if (size == 0)
+        return fail_null(error, ERROR_INVALID, "it is empty");
     if (!*separator)
         *separator = separator_of(text + mark, size);
     table->text_size = size + size / PIECE_BYTES + 2;

@@ -86,7 +86,7 @@ def test_bombs_are_refused(admin):
             (cohorts.to_zip({**parts, "xl/workbook.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}), 422, "damaged"),
             (cohorts.to_zip({**parts, "xl/workbook.xml": "<a>" * 100000}), 422, "nests"),
             ("##TITLE=\n" + "##FIRSTX=1\n##LASTX=2\n##NPOINTS=900000\n##XYDATA=(X++(Y..Y))\n1As00000\n" * 99, 413, "too many"),
-            ('{"covariates":' * 3000, 400, "depth")]:
+            ('{"covariates":' * 3000, 422, "nests")]:
         assert words in read(admin, content, status)["detail"]
 
 

@@ -128,6 +128,7 @@ REFUSED = [
     (CLEAN.replace("sample,", "name,"), ["`sample`"]),
     (to_csv(ROWS[:1]), ["no rows"]),
     ("", ["empty"]),
+    ("\ufeff", ["empty"]),
     (CLEAN.replace("case", "cas\u00e9").encode("latin-1"), ["UTF-8", "`charset`"]),
     (to_zip({"a.csv": CLEAN})[:60], ["damaged"]),
     (gzip.compress(CLEAN.encode())[:-20], ["damaged"]),
