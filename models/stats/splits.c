@@ -87,7 +87,14 @@ static Split *split_from_groups(const Cohort *cohort, const size_t *fold_of_grou
     return split;
 }
 
-/* The fold that has least of the group's classes, and of those the emptiest. */
+static double preference(const Matrix *held, size_t fold)
+{
+    return row_total(held, fold) > 0 ? row_total(held, fold) : DBL_MAX;
+}
+
+/* The fold that has least of the group's classes; of those an empty one, or else the fullest. So what is left over of
+ * each class shares a fold, and training keeps the cohort's proportions. Where it does not, a learner leans away from
+ * the class that is held out, and a small cohort's pooled AUC falls. */
 static size_t neediest_fold(const Matrix *held, const double *share)
 {
     size_t best = 0;
@@ -97,7 +104,7 @@ static size_t neediest_fold(const Matrix *held, const double *share)
         for (size_t c = 0; c < held->cols; c++)
             overlap += matrix_row(held, f)[c] * share[c];
         if (overlap < least * (1 - 1e-9) ||
-            (overlap <= least * (1 + 1e-9) && row_total(held, f) < row_total(held, best) - 1e-9)) {
+            (overlap <= least * (1 + 1e-9) && preference(held, f) > preference(held, best) + 1e-9)) {
             least = overlap;
             best = f;
         }
