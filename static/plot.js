@@ -108,6 +108,6 @@ export function plotted(caption, plot) {
   const canvas = document.createElement("canvas");
   canvas.setAttribute("role", "img");
   canvas.setAttribute("aria-label", caption);
-  queueMicrotask(() => plot(canvas));
+  queueMicrotask(() => (canvas.isConnected ? plot(canvas) : setTimeout(() => plot(canvas))));
   return element("figure", "", element("figcaption", "", caption), element("div", "plot", canvas));
 }

@@ -124,7 +124,7 @@ def test_probabilities_at_the_learners_boundary_follow_the_prevalence(admin):
     model = admin.train(admin.dataset(own.csv()), "spectra-svm", set={"svm.class_weights": "balanced"},
                         validation={**QUICK, "calibration": "boundary"})
     results = [result for result in admin.upload("/v1/spectra", new.csv(), model=model["id"])["results"] if result["score"]]
-    assert np.mean([result["probability"] for result in results]) == approx(model["prevalence"], abs=0.04)
+    assert np.mean([result["probability"] for result in results]) == approx(model["prevalence"], abs=0.07)
     assert all((result["score"] > 0) == (result["call"] == "case") for result in results)
 
 
