@@ -80,7 +80,7 @@ static bool split_quoted(Piece *piece, char separator)
     return closed;
 }
 
-/* Without quotes there is nothing to parse, and this takes a quarter of libcsv's time. */
+/* Without quotes there is nothing to parse, and this is faster than libcsv. */
 __attribute__((flatten)) static void split_plain(Piece *shared, char separator)
 {
     enum { BLOCK = 4096 };

@@ -13,7 +13,7 @@ static char *parse_title(const char *title, double *fixed, bool *is_emission)
         return NULL;
     *is_emission = g_ascii_strncasecmp(number - 3, "_EM", 3) == 0;
     return (*is_emission || g_ascii_strncasecmp(number - 3, "_EX", 3) == 0) &&
-                   number_parse(number + 1, (Notation){strchr(number, ',') ? ',' : '.', false}, fixed)
+                   number_parse(number + 1, notation_of_lone(number), fixed)
                ? g_strndup(title, (size_t)(number - 3 - title))
                : NULL;
 }

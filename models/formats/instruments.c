@@ -37,7 +37,7 @@ static double number(const Table *table, size_t row, size_t k)
 {
     const char *cell = word(table, row, k);
     double value = NAN;
-    return header_position(cell, (Notation){strchr(cell, ',') ? ',' : '.', false}, &value) ? value : NAN;
+    return header_position(cell, notation_of_lone(cell), &value) ? value : NAN;
 }
 
 /* From a row on, the first that starts with two numbers. */

@@ -44,7 +44,7 @@ static double number_of(const json_t *labels, const char *label, double fallback
     double value = NAN;
     if (!word || !*word)
         return fallback;
-    return number_parse(word, (Notation){strchr(word, ',') ? ',' : '.', false}, &value) ? value : NAN;
+    return number_parse(word, notation_of_lone(word), &value) ? value : NAN;
 }
 
 /* `table` starts on the line after the label, which is `line`. */

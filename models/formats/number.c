@@ -158,3 +158,14 @@ GArray *numbers_parse(const char *text)
     }
     return g_steal_pointer(&numbers);
 }
+
+Notation mark_evidence_notation(const MarkEvidence *evidence, Notation usual)
+{
+    char verdict = mark_evidence_verdict(evidence);
+    return verdict && verdict != usual.decimal ? (Notation){verdict, false} : usual;
+}
+
+Notation notation_of_lone(const char *text)
+{
+    return (Notation){strchr(text, ',') ? ',' : '.', false};
+}

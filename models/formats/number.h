@@ -9,6 +9,9 @@ typedef struct {
     bool grouped; /* the other mark, a space or an apostrophe may separate thousands */
 } Notation;
 
+/* Of a number in an instrument's header, which has no thousands separators. */
+Notation notation_of_lone(const char *text);
+
 /* The whole text as one finite number, correctly rounded. */
 bool number_parse(const char *text, Notation notation, double *value);
 
@@ -26,6 +29,9 @@ typedef struct {
 } MarkEvidence;
 
 void mark_evidence_add(MarkEvidence *evidence, const char *text);
+
+/* `usual`, unless more cells are certain of the other mark. */
+Notation mark_evidence_notation(const MarkEvidence *evidence, Notation usual);
 
 /* The mark that more cells are certain of, or 0. */
 char mark_evidence_verdict(const MarkEvidence *evidence);

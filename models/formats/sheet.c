@@ -125,8 +125,7 @@ static Notation column_notation(const Table *table, size_t header, size_t column
     MarkEvidence evidence = {0};
     for (size_t row = header + 1; row < table->n_rows; row++)
         mark_evidence_add(&evidence, table_cell(table, row, column));
-    char verdict = mark_evidence_verdict(&evidence);
-    return verdict && verdict != table->notation.decimal ? (Notation){verdict, false} : table->notation;
+    return mark_evidence_notation(&evidence, table->notation);
 }
 
 /* A column of codes such as 007 stays text. */

@@ -170,8 +170,7 @@ Notation table_header_notation(const Table *table, size_t row)
     MarkEvidence evidence = {0};
     for (size_t column = 0; column < table->rows[row].cells; column++)
         mark_evidence_add(&evidence, table_cell(table, row, column));
-    char verdict = mark_evidence_verdict(&evidence);
-    return verdict && verdict != table->notation.decimal ? (Notation){verdict, false} : table->notation;
+    return mark_evidence_notation(&evidence, table->notation);
 }
 
 bool header_position(const char *cell, Notation notation, double *position)

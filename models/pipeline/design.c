@@ -288,8 +288,8 @@ void design_free(Design *design)
 
 bool classes_overlap(const char *first, const char *second)
 {
-    g_auto(GStrv) firsts = g_strsplit(first, " or ", -1);
-    g_auto(GStrv) seconds = g_strsplit(second, " or ", -1);
+    g_auto(GStrv) firsts = labels_of_class(first);
+    g_auto(GStrv) seconds = labels_of_class(second);
     for (char **a = firsts; *a; a++)
         for (char **b = seconds; *b; b++)
             if (text_alike(*a, *b))

@@ -5,6 +5,7 @@
 #include "models/pipeline/controls.h"
 #include "models/pipeline/domain.h"
 #include "models/pipeline/drift.h"
+#include "models/pipeline/labels.h"
 #include "models/pipeline/outcome.h"
 #include "models/pipeline/subgroups.h"
 #include "models/stats/confusion.h"
@@ -23,7 +24,7 @@ const Param evaluation_params[] = {
 
 static json_t *labels_of(const char *class_name)
 {
-    g_auto(GStrv) labels = g_strsplit(class_name, " or ", -1);
+    g_auto(GStrv) labels = labels_of_class(class_name);
     return json_texts(labels);
 }
 

@@ -132,3 +132,8 @@ char *labels_class_name(const json_t *labels)
 {
     return join(labels, " or ");
 }
+
+GStrv labels_of_class(const char *class_name)
+{
+    return g_strsplit(class_name, " or ", -1);
+}

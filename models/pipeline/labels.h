@@ -15,3 +15,6 @@ int labels_class_of(const json_t *classes, const char *label);
 
 /* What a class is called, for g_free. */
 char *labels_class_name(const json_t *labels);
+
+/* The labels that labels_class_name joined. */
+GStrv labels_of_class(const char *class_name);

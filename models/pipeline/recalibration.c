@@ -1,5 +1,6 @@
 #include "models/pipeline/recalibration.h"
 
+#include "models/pipeline/labels.h"
 #include "models/steps/registry.h"
 
 static const Method *method_of(const json_t *entry)
@@ -71,8 +72,8 @@ bool recalibration_complete(json_t *request, const json_t *earlier, GError **err
     if (json_object_get(request, "recipe"))
         return fail(error, ERROR_INVALID, "a recalibration takes its `recipe` from the model");
     json_object_set_new(request, "recipe", recalibrated_recipe(json_object_get(earlier, "recipe"), staging));
-    g_auto(GStrv) positive = g_strsplit(json_get_text(earlier, "positive"), " or ", -1);
-    g_auto(GStrv) negative = g_strsplit(json_get_text(earlier, "negative"), " or ", -1);
+    g_auto(GStrv) positive = labels_of_class(json_get_text(earlier, "positive"));
+    g_auto(GStrv) negative = labels_of_class(json_get_text(earlier, "negative"));
     json_object_update_missing_new(request,
                                    json_pack("{sO so so}", "name", json_object_get(earlier, "name"), "positive",
                                              json_texts(positive), "negative", json_texts(negative)));
